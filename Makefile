@@ -1,0 +1,2 @@
+# All lessons together. `make help` lists the targets.
+include common.mk
