@@ -67,7 +67,7 @@ endif
 # Prints why a CUDA program could not run here, or nothing. It takes a second, where the whole build takes minutes.
 .PHONY: obstacle
 ifeq ($(BACKEND),cuda)
-  PROBE := $(HOST_DIR)/common/make/probe.cpp
+  PROBE := $(KERNEL_DIR)/common/make/probe.cu
   -include $(PROBE).d
   $(PROBE).run: $(PROBE).o
 	@$(LINKER) $^ $(RUNTIME_LINK) -o $@

@@ -7,7 +7,7 @@ EMULATED := $(ROOT)/build/emulated/$(LESSON)$(if $(LESSON),/)run
 
 # $(call start,OPTIONS) builds the program and runs it. Where a CUDA build would find no GPU, it does so with
 # the emulator's build instead, which is kept away from ./run. BACKEND and LAUNCH are taken on trust.
-start = obstacle=$$($(if $(BACKEND)$(LAUNCH),,$(call build,obstacle,QUIET=1 V=))) || exit; \
+start = obstacle=$$( $(if $(BACKEND)$(LAUNCH),,$(call build,obstacle,QUIET=1 V=)) ) || exit; \
   if [ -z "$$obstacle" ]; then \
     $(call build,program) && $(LAUNCH) $(PROGRAM_COMMAND) $(call harness_options,$1) $(ARGS); \
   else \
