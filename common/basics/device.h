@@ -5,10 +5,15 @@
 
 #include "check.h"
 
-// A fact about the GPU in use, such as cudaDevAttrMultiProcessorCount.
-inline int device_attribute(cudaDeviceAttr which) {
-  int device = 0, value = 0;
+inline int current_device() {
+  int device = 0;
   CUDA_CHECK(cudaGetDevice(&device));
+  return device;
+}
+
+// A fact about a GPU, such as cudaDevAttrMultiProcessorCount.
+inline int device_attribute(cudaDeviceAttr which, int device = current_device()) {
+  int value = 0;
   CUDA_CHECK(cudaDeviceGetAttribute(&value, which, device));
   return value;
 }
