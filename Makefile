@@ -1,2 +1,3 @@
 # All lessons together. `make help` lists the targets.
+LESSON :=
 include common.mk

@@ -9,7 +9,6 @@ ifneq ($(filter 3.%,$(MAKE_VERSION)),)
   $(error this is GNU Make $(MAKE_VERSION), and the course needs 4.0 or later; see docs/setup.md)
 endif
 
-LESSON ?=
 ROOT := $(if $(LESSON),..,.)
 SCRIPTS := $(ROOT)/common/make
 PROGRAM ?= ./run
@@ -20,11 +19,17 @@ MAKEFLAGS += --no-print-directory --no-builtin-rules
 .NOTPARALLEL:
 .DEFAULT_GOAL := all
 
+# Some shells leave the ~ in NAME=~/folder as it is.
+from_home = $(if $(filter ~/%,$(firstword $1)),$(subst ~/,$(HOME)/,$1),$1)
+
 # A toolkit named on the command line is the only one tried; one from the environment is only the first.
 ifeq ($(origin CUDA_HOME),command line)
-  NVCC := $(CUDA_HOME)/bin/nvcc
+  NVCC := $(call from_home,$(CUDA_HOME))/bin/nvcc
 endif
 export NVCC CXX PROGRAM
+
+# make -n runs recipe lines that start with +, so there a command behind this is only shown.
+DRY_RUN := $(if $(findstring n,$(firstword -$(MAKEFLAGS))),echo)
 
 # Use the cores there are, unless the user gave a count.
 JOBS = $(if $(filter-out -j,$(filter -j% --jobserver%,$(MAKEFLAGS))),,-j$(shell n=$$(nproc); echo $$((n < 16 ? n : 16))))
@@ -38,12 +43,11 @@ build = (settings=$$(env $2 $(SCRIPTS)/configure.sh) && \
 all:
 	+@$(call build,program $(if $(LESSON)$(ONLY)$(EXTRA_RUNGS)$(filter-out ./run,$(PROGRAM)),,lessons))
 
-# Objects are shared between the lessons, so cleaning in one removes those of all.
 clean:
-	rm -rf $(ROOT)/build run $(if $(LESSON),,0[0-9]_*/run)
+	rm -rf run $(if $(LESSON),$(ROOT)/build/*/*/$(LESSON),build 0[0-9]_*/run)
 
 help:
 	@cat $(SCRIPTS)/help.txt
 
-include $(SCRIPTS)/run.mk
+include $(addprefix $(SCRIPTS)/,run.mk inspect.mk develop.mk package.mk)
 -include $(ROOT)/common/emulator/explain/explain.mk

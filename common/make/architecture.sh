@@ -2,7 +2,8 @@
 
 PORTABLE=75 # the oldest that CUDA 12 and 13 both know; every later GPU runs its PTX
 GET_CUDA_12="needs CUDA 12, which installs without root:
-  conda create -p ~/cuda12 -c conda-forge cuda-version=12.9 cuda-nvcc cuda-libraries-dev cuda-nvtx-dev cuda-cupti-dev
+  conda create -p ~/cuda12 -c conda-forge cuda-version=12.9 cuda-nvcc \\
+    cuda-cudart-dev cuda-nvtx-dev cuda-cupti-dev libcublas-dev libcusolver-dev
   make CUDA_HOME=~/cuda12"
 
 # Prints the architectures of this machine's GPUs, oldest first. nvidia-smi may be missing or print anything.

@@ -22,7 +22,7 @@ compiler=${CCBIN:-${CXX:-g++}}
 compiler_version=$($compiler -dumpversion 2>/dev/null) ||
   die "The C++ compiler '$compiler' does not run. Install g++, or name another with CCBIN=."
 echo "PRECISION=$precision COMPILER_VERSION=$compiler_version"
-if $compiler -fopenmp -E -x c++ - <<<'#include <omp.h>' &>/dev/null; then echo OPENMP=-fopenmp; fi
+echo "OPENMP=$($compiler -fopenmp -E -x c++ - <<<'#include <omp.h>' &>/dev/null && echo -fopenmp)"
 
 nvcc=
 [[ $backend == cpu ]] || nvcc=$(find_nvcc)
@@ -43,7 +43,10 @@ find_runtime "$nvcc"
 
 mapfile -t accepted < <("$nvcc" --list-gpu-code | sed -nE 's/^sm_([0-9]+)$/\1/p' | sort -nu)
 warning=
-if [[ -n ${ARCH:-} && $ARCH != native ]]; then take_given_architecture "$ARCH"; else choose_architecture; fi
+case ${ARCH:-} in
+  '' | native | x86_64 | amd64 | aarch64 | arm64) choose_architecture ;; # some sites export the CPU's as ARCH
+  *) take_given_architecture "$ARCH" ;;
+esac
 [[ -z $warning ]] || say "$warning"
 announce "Building with $toolkit for sm_$arch ($arch_reason)."
 echo "BACKEND=cuda SM=$arch NVCC=$nvcc CUDA_VERSION=$version CUDA_INCLUDE=$cuda_include CUDA_LIB=$cuda_lib"

@@ -4,7 +4,7 @@ SHELL := bash
 .SHELLFLAGS := -o pipefail -c
 .DELETE_ON_ERROR:
 
-VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
+VERSION := $(shell common/make/version.sh)
 LESSONS := $(patsubst %/run.cu,%,$(wildcard 0[0-9]_*/run.cu))
 PROBLEM_LESSONS := $(filter-out 00_% 01_%,$(LESSONS))
 HARNESS_SOURCES := $(wildcard common/harness/*.cpp common/harness/*/*.cpp common/harness/*.cu)
@@ -78,4 +78,9 @@ else
 	@:
 endif
 
+.PHONY: backend
+backend:
+	@echo $(BACKEND)
+
+include common/make/tidy.mk
 -include tools/profiler/profiler.mk

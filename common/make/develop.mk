@@ -1,0 +1,14 @@
+# The targets for those who change the course. They cover all of it, from whichever folder.
+
+.PHONY: test lint
+test:
+	@python=$$($(SCRIPTS)/python.sh test) && cd $(ROOT) && "$$python" -m pytest $(ARGS)
+
+# Every linter runs, whatever the others find.
+lint:
+	+@python=$$($(DRY_RUN) $(SCRIPTS)/python.sh lint) || exit; \
+	  PATH=$$($(DRY_RUN) "$$python" -c 'import sysconfig; print(sysconfig.get_path("scripts"))'):$$PATH; \
+	  status=0; \
+	  $(DRY_RUN) $(SCRIPTS)/lint.sh || status=1; \
+	  $(call build,--keep-going tidy) || status=1; \
+	  exit $$status

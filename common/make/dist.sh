@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Packs the sources as cuda-ladder-VERSION.tar.gz in the root.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+name=cuda-ladder-$(common/make/version.sh)
+
+# In a clone, what git tracks. In an unpacked archive, whatever .gitignore does not name.
+list_sources() {
+  if [[ -e .git ]]; then
+    git ls-files -z
+  else
+    local pattern ignored=()
+    while read -r pattern; do ignored+=(-name "${pattern%/}" -prune -o); done <.gitignore
+    find . -mindepth 1 "${ignored[@]}" ! -type d -printf '%P\0' | sort -z
+  fi
+}
+
+list_sources | tar --create --gzip --file "$name.tar.gz" --null --files-from - \
+  --transform "s,^,$name/,S" --owner 0 --group 0 --numeric-owner
+echo "$PWD/$name.tar.gz"

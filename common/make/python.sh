@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# python.sh NAME prints the path of a Python that has the packages of requirements/NAME.txt: the system's if
+# it imports them, else that of .venv, into which it installs the pinned versions.
+set -euo pipefail
+source "$(dirname "$0")/messages.sh"
+cd "$(dirname "$0")/../.."
+
+requirements=requirements/$1.txt
+modules=$(sed -nE 's/^([a-z_-]+)==.*/\1/p' "$requirements" | tr - _ | paste -sd,)
+system=$(command -v "${PYTHON:-python3}") || die "This target needs Python 3.10 or later, as python3 or PYTHON=."
+if "$system" -c "import $modules" 2>/dev/null; then
+  echo "$system"
+  exit
+fi
+
+if ! cmp -s "$requirements" ".venv/$1.txt" || [[ ! -x .venv/bin/python ]]; then
+  say "Installing $requirements into .venv"
+  [[ -x .venv/bin/pip && -x .venv/bin/python ]] || "$system" -m venv --clear .venv >&2 ||
+    die "Python cannot make a virtual environment. On Debian and Ubuntu: sudo apt install python3-venv"
+  .venv/bin/python -m pip install --quiet --requirement "$requirements" >&2
+  cp "$requirements" ".venv/$1.txt"
+fi
+echo "$PWD/.venv/bin/python"

@@ -1,0 +1,90 @@
+"""Fixtures that build and run the course's programs. Objects are shared through build/, programs are not."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# `make test` hands its variables down. Those that choose the toolkit, ARCH and BACKEND apply to the tests' own
+# builds too; these would change what the tests build or run.
+for name in "MAKEFLAGS MFLAGS MAKELEVEL ARGS ONLY EXTRA_RUNGS PROGRAM PRECISION SANITIZE LAUNCH V".split():  # noqa: SIM905
+    os.environ.pop(name, None)
+
+
+def run_command(*command, cwd=None, env=None, timeout=600):
+    """Runs a command and captures its text. `env` adds to the environment; a value of None removes a name."""
+    merged = {name: str(value) for name, value in {**os.environ, **(env or {})}.items() if value is not None}
+    return subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env=merged,
+        timeout=timeout,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+
+
+def run_make(*goals, cwd=ROOT, env=None, **variables):
+    settings = [f"{name}={value}" for name, value in variables.items()]
+    return run_command("make", *goals, *settings, cwd=cwd, env=env, timeout=1800)
+
+
+def succeeded(result):
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+@functools.cache
+def usable_backend():
+    return succeeded(run_make("backend")).stdout.strip()
+
+
+@functools.cache
+def has_toolkit():
+    return run_make("--dry-run", "backend", BACKEND="cuda").returncode == 0
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and usable_backend() != "cuda":
+        pytest.skip("needs a GPU")
+    if item.get_closest_marker("nvcc") and not has_toolkit():
+        pytest.skip("needs the CUDA toolkit")
+
+
+@pytest.fixture(scope="session")
+def backend():
+    """What can run here: "cuda" if there is a usable GPU, else "cpu"."""
+    return usable_backend()
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory, backend):
+    """build(lesson="", **make_variables) gives the path of that program, for the usable backend by default."""
+
+    @functools.cache
+    def build_program(lesson="", **variables):
+        path = tmp_path_factory.mktemp("program") / "run"
+        default = "cpu" if variables.get("SANITIZE") else backend
+        succeeded(run_make(cwd=ROOT / lesson, PROGRAM=path, **{"BACKEND": default, **variables}))
+        return path
+
+    return build_program
+
+
+@pytest.fixture(scope="session")
+def program(build):
+    """The path of the root's program, with every problem."""
+    return build()
+
+
+@pytest.fixture(scope="session")
+def run(program):
+    """run("gemm", "--size", 33) runs the root's program, and gives the CompletedProcess."""
+    return functools.partial(run_command, program)
