@@ -13,6 +13,9 @@ ROOT := $(if $(LESSON),..,.)
 SCRIPTS := $(ROOT)/common/make
 PROGRAM ?= ./run
 
+# make -n runs recipe lines that start with +, so there a command behind this is only shown.
+DRY_RUN := $(if $(findstring n,$(firstword -$(MAKEFLAGS))),echo)
+
 SHELL := bash
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 # The targets here share object files, so they take turns. The parallel work is in program.mk.
@@ -27,9 +30,6 @@ ifeq ($(origin CUDA_HOME),command line)
   NVCC := $(call from_home,$(CUDA_HOME))/bin/nvcc
 endif
 export NVCC CXX PROGRAM
-
-# make -n runs recipe lines that start with +, so there a command behind this is only shown.
-DRY_RUN := $(if $(findstring n,$(firstword -$(MAKEFLAGS))),echo)
 
 # Use the cores there are, unless the user gave a count.
 JOBS = $(if $(filter-out -j,$(filter -j% --jobserver%,$(MAKEFLAGS))),,-j$(shell n=$$(nproc); echo $$((n < 16 ? n : 16))))

@@ -9,9 +9,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# `make test` hands its variables down. Those that choose the toolkit, ARCH and BACKEND apply to the tests' own
-# builds too; these would change what the tests build or run.
-for name in "MAKEFLAGS MFLAGS MAKELEVEL ARGS ONLY EXTRA_RUNGS PROGRAM PRECISION SANITIZE LAUNCH V".split():  # noqa: SIM905
+# `make test` hands its variables down. Those that choose the toolkit, ARCH and BACKEND apply to the tests'
+# own builds too; these would change what the tests build or run.
+MAKE_STATE = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")
+for name in (*MAKE_STATE, "ARGS", "ONLY", "EXTRA_RUNGS", "PROGRAM", "PRECISION", "SANITIZE", "LAUNCH", "V"):
     os.environ.pop(name, None)
 
 
@@ -66,7 +67,7 @@ def backend():
 
 @pytest.fixture(scope="session")
 def build(tmp_path_factory, backend):
-    """build(lesson="", **make_variables) gives the path of that program, for the usable backend by default."""
+    """build(lesson="", **make_variables) gives the path of that program; by default for `backend`."""
 
     @functools.cache
     def build_program(lesson="", **variables):
