@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+pytest_plugins = ["mini_course"]
 
 # `make test` hands its variables down. Those that choose the toolkit, ARCH and BACKEND apply to the tests'
 # own builds too; these would change what the tests build or run.

@@ -12,7 +12,8 @@ prepare = tool=$$($(SCRIPTS)/find_tool.sh $1) || exit; \
   [ -z "$$obstacle" ] || printf '%s\n' "$$obstacle" "$1 needs a GPU; make explain works without one." >&2; \
   $(call build,program $2,BACKEND=cuda) || exit
 # $(call inspect,TOOL OPTIONS,PROGRAM OPTIONS)
-inspect = $(DRY_RUN) $(SCRIPTS)/inspect.sh $(LAUNCH) "$$tool" $1 $(PROGRAM_COMMAND) $(call arguments,--once $2)
+inspect = $(DRY_RUN) $(SCRIPTS)/inspect.sh $(if $(NO_HARNESS),env CUDA_LADDER_ONCE=1) \
+  $(LAUNCH) "$$tool" $1 $(PROGRAM_COMMAND) $(call arguments,--once $2)
 
 .PHONY: profile profiler ncu nsys sanitize
 profile:

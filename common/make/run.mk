@@ -2,9 +2,10 @@
 
 PROGRAM_COMMAND = "$(if $(findstring /,$(PROGRAM)),,./)$(PROGRAM)"
 EMULATED := $(ROOT)/build/emulated/$(LESSON)$(if $(LESSON),/)run
+NO_HARNESS := $(filter 00_% 01_%,$(LESSON))
 
-# $(call arguments,OPTIONS) is those and the user's. Lessons 00 and 01 have no harness, and take none of its own.
-arguments = $(if $(filter 00_% 01_%,$(LESSON)),,$1 $(if $(filter 1,$(SANITIZE)),--no-guards)) $(ARGS)
+# $(call arguments,OPTIONS) is those options of the harness, where there is one, and then the user's.
+arguments = $(if $(NO_HARNESS),,$1 $(if $(filter 1,$(SANITIZE)),--no-guards)) $(ARGS)
 AWKWARD = $(if $(filter --size% --load%,$(ARGS)),,--size awkward)
 
 # A command that sets $obstacle to why a CUDA build could not run here, if so. With LAUNCH it runs elsewhere.

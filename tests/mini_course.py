@@ -1,0 +1,170 @@
+"""A tiny course around the real makefiles, with stubs for NVIDIA's programs, so a whole build takes a second.
+
+Its ./run prints its arguments, what make told it, and the name of every file that was linked in.
+"""
+
+import re
+import shutil
+
+import pytest
+from conftest import ROOT, run_command, run_make, succeeded
+
+LESSON = "03_linear_algebra"
+CUDA_13 = ("13.0.88", "75 80 86 89 90 100 120")
+CUDA_12 = ("12.4.131", "50 52 60 61 70 75 80 86 89 90")
+
+# All that the makefiles may count on. Nothing else is on the tests' PATH.
+SYSTEM_TOOLS = """as basename bash cat cksum cmp dirname env find g++ grep gzip install ld make mkdir mktemp
+nproc paste realpath rm sed sort tar tee timeout touch tr"""
+
+MAIN = r"""
+#include <cstdio>
+#include "harness/build.h"
+#include "harness/real.h"
+int main(int argc, char** argv) {
+  std::printf("arch %d\nreal %zu\nflags %s\n", BUILD_ARCH, sizeof(real), this_build.flags);
+  for (const RungFile& rung : this_build.rungs)
+    std::printf("rung %s|%s|%s\n", rung.path, rung.needs, rung.unmet);
+  for (int i = 1; i < argc; ++i) std::printf("argument %s\n", argv[i]);
+}
+"""
+
+FIND_GPU = """
+#include <cstdlib>
+#include <exception>
+struct NoGpu : std::exception { const char* what() const noexcept override { return "No usable GPU"; } };
+inline void use_gpu(int) { if (!std::getenv("STUB_GPU")) throw NoGpu(); }
+"""
+
+ANNOUNCE = r"""
+extern "C" int puts(const char*);
+static const int announced = puts("linked " __BASE_FILE__);
+#define NEEDS(...) static_assert(true)
+"""
+
+# Like the real nvcc, it cannot work when it is called through a link.
+NVCC = """#!/usr/bin/env bash
+[[ -L $0 ]] && exit 1
+case $1 in
+  --version) echo "Cuda compilation tools, release 0.0, V{version}"; exit ;;
+  --list-gpu-code) printf 'sm_%s\\n' {architectures}; exit ;;
+  --dryrun) echo "#$ TOP=$(dirname "$0")/.." >&2; exit ;;
+esac
+echo "$*" >>{log}
+[[ -z $STUB_GOOD_COMPILER || $2 == "$STUB_GOOD_COMPILER" ]] ||
+  {{ echo "unsupported GNU version!" >&2; exit 1; }}
+kept=()
+while (($#)); do
+  case $1 in
+    -ccbin | -gencode | -x) shift ;;
+    -Xcompiler=* | -W* | -lineinfo | -G) ;;
+    *) kept+=("$1") ;;
+  esac
+  shift
+done
+exec g++ -x c++ "${{kept[@]}}"
+"""
+
+SOURCES = {
+    "common/harness/main.cpp": MAIN,
+    "common/basics/find_gpu.h": FIND_GPU,
+    "common/announce.h": ANNOUNCE,
+    "common/emulator/translate.sed": "",
+    "common/emulator/include/cuda_runtime.h": "",
+    "common/blocks/light.h": '#include "blocks/product/product.h"\n',
+    "common/blocks/product/product.h": "",
+    "common/blocks/product/product.cu": '#include "announce.h"\n#include "blocks/split/split.h"\n',
+    "common/blocks/product/hopper.cu": '#include "announce.h"\nNEEDS(sm_90a);\n',
+    "common/blocks/split/split.h": "",
+    "common/blocks/split/split.cu": '#include "announce.h"\n',
+    "00_deviceQuery/run.cu": "int main(int argc, char**) { return argc - 1; }\n",
+    "02_conv/run.cu": "",
+    "02_conv/conv2d/problem.cpp": '#include "announce.h"\n',
+    "02_conv/conv2d/1_naive.cu": '#include "announce.h"\n',
+    f"{LESSON}/run.cu": "",
+    f"{LESSON}/gemm/gemm.h": '#include "announce.h"\n',
+    f"{LESSON}/gemm/problem.cpp": '#include "gemm.h"\n',
+    f"{LESSON}/gemm/1_naive.cu": '#include "gemm.h"\n// Not yet blocks/product/.\n',
+    f"{LESSON}/gemm/2_tiles.cu": '#include "gemm.h"\n#include "blocks/light.h"\n',
+    f"{LESSON}/gemm/5_tensor.cu": '#include "gemm.h"\nNEEDS(sm_80, float);\n',
+    f"{LESSON}/gemm/6_hopper.cu": '#include "gemm.h"\nNEEDS(sm_90a);\n',
+    f"{LESSON}/gemm/library.cu": '#include "gemm.h"\nNEEDS(cublas);\nextern "C" int cublas();\n'
+    "static const int used = cublas();\n",
+}
+
+
+def write(path, text, executable=False):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    if executable:
+        path.chmod(0o755)
+    return path
+
+
+def lines(tag, text):
+    return re.findall(rf"^ *{tag} +(.*)$", text, re.MULTILINE)
+
+
+class Course:
+    def __init__(self, folder, stub_library):
+        self.folder = folder
+        self.root = folder / "my course"
+        self.bin = folder / "bin"
+        self.log = folder / "nvcc.log"
+        self.stub_library = stub_library
+        self.env = dict.fromkeys(
+            ("ARCH", "BACKEND", "CCBIN", "CUDA_PATH", "CXX", "NVCC", "NVCCFLAGS", "WERROR")
+        )
+        self.env |= dict.fromkeys(("CXXFLAGS", "LDFLAGS", "LD_LIBRARY_PATH", "LIBRARY_PATH"))
+        self.env |= {"PATH": self.bin, "CUDA_HOME": folder / "no-toolkit"}
+
+        shutil.copytree(ROOT / "common/make", self.root / "common/make")
+        for name, text in SOURCES.items():
+            write(self.root / name, text)
+        real = ["Makefile", "common.mk", "pyproject.toml", "common/harness/build.h", "common/harness/real.h"]
+        for name in real + [f"{lesson}/Makefile" for lesson in ("00_deviceQuery", "02_conv", LESSON)]:
+            shutil.copy(ROOT / name, self.root / name)
+        self.bin.mkdir()
+        for tool in SYSTEM_TOOLS.split():
+            (self.bin / tool).symlink_to(shutil.which(tool))
+
+    def stub(self, name, script):
+        return write(self.bin / name, f"#!/usr/bin/env bash\n{script}\n", executable=True)
+
+    def add_toolkit(self, release=CUDA_13, include="include", lib="lib64", suffix=".so", cublas=True):
+        """Lays out a toolkit and points CUDA_HOME at it."""
+        top = self.folder / f"cuda-{release[0]}"
+        script = NVCC.format(version=release[0], architectures=release[1], log=self.log)
+        write(top / "bin/nvcc", script, executable=True)
+        (top / lib).mkdir(parents=True)
+        for library, header in [("cudart", "cuda_runtime.h"), ("cublas", "cublas_v2.h")][: 1 + cublas]:
+            write(top / include / header, "")
+            shutil.copy(self.stub_library, top / lib / f"lib{library}{suffix}")
+        self.env["CUDA_HOME"] = top
+        return top
+
+    def make(self, *goals, lesson="", **variables):
+        return run_make(*goals, cwd=self.root / lesson, env=self.env, **variables)
+
+    def compiled(self, *goals, **options):
+        """Makes, and gives the files that were compiled."""
+        return sorted(lines("compile", succeeded(self.make(*goals, **options)).stderr))
+
+    def output(self, program="run"):
+        return succeeded(run_command(self.root / program, env=self.env)).stdout
+
+    def nvcc_command(self, source):
+        return [line for line in self.log.read_text().splitlines() if f"{source} " in line][-1]
+
+
+@pytest.fixture(scope="session")
+def stub_library(tmp_path_factory):
+    source = write(tmp_path_factory.mktemp("library") / "stub.cpp", 'extern "C" int cublas() { return 0; }')
+    succeeded(run_command("g++", "-shared", "-fPIC", source, "-o", source.with_suffix(".so")))
+    return source.with_suffix(".so")
+
+
+@pytest.fixture
+def course(tmp_path, stub_library):
+    """The tiny course on a machine with no toolkit and no GPU."""
+    return Course(tmp_path, stub_library)
