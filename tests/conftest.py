@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -90,3 +91,28 @@ def program(build):
 def run(program):
     """run("gemm", "--size", 33) runs the root's program, and gives the CompletedProcess."""
     return functools.partial(run_command, program)
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory):
+    """The path of what `make dist` packs."""
+    folder = tmp_path_factory.mktemp("dist")
+    return Path(succeeded(run_make("dist", DESTDIR=folder)).stdout.strip())
+
+
+@pytest.fixture(scope="session")
+def lend_objects(program, backend):
+    """lend_objects(tree) spares a copy of the sources the minutes of compiling what is compiled here."""
+
+    def lend(tree):
+        for folder in ROOT.glob(f"build/{backend}*-float"):
+            unwanted = shutil.ignore_patterns("program-*", "tidy")
+            shutil.copytree(
+                folder,
+                tree / "build" / folder.name,
+                ignore=unwanted,
+                copy_function=shutil.copy,
+                dirs_exist_ok=True,
+            )
+
+    return lend

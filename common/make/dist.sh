@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Packs the sources as cuda-ladder-VERSION.tar.gz in the root.
+# dist.sh FOLDER packs the sources as cuda-ladder-VERSION.tar.gz in that folder.
 set -euo pipefail
+folder=$(realpath "$1")
 cd "$(dirname "$0")/../.."
 name=cuda-ladder-$(common/make/version.sh)
 
@@ -15,6 +16,6 @@ list_sources() {
   fi
 }
 
-list_sources | tar --create --gzip --file "$name.tar.gz" --null --files-from - \
+list_sources | tar --create --gzip --file "$folder/$name.tar.gz" --null --files-from - \
   --transform "s,^,$name/,S" --owner 0 --group 0 --numeric-owner
-echo "$PWD/$name.tar.gz"
+echo "$folder/$name.tar.gz"

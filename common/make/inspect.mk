@@ -21,7 +21,7 @@ profile:
 
 # Only the library behind tools/nvprof.
 profiler:
-	+@$(call build,profiler,BACKEND=cuda)
+	+@$(call build,profiler)
 
 ncu:
 	+@$(call prepare,ncu); $(call inspect,--target-processes all $(NCUFLAGS))

@@ -11,4 +11,4 @@ install:
 	  [ -z "$$obstacle" ] || echo "It needs a GPU, and none is usable here. For the emulator: make install BACKEND=cpu" >&2
 
 dist:
-	@$(SCRIPTS)/dist.sh
+	@$(SCRIPTS)/dist.sh "$(or $(DESTDIR),$(ROOT))"

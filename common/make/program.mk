@@ -64,7 +64,8 @@ ifneq ($(filter lessons,$(MAKECMDGOALS)),)
 	@:
 endif
 
-# Prints why a CUDA program could not run here, or nothing. It takes a second, where the whole build takes minutes.
+# Prints why a CUDA program could not run here, or nothing. That takes a second, where the whole build takes
+# minutes. It prints to descriptor 9, apart from whatever make and the compiler have to say.
 .PHONY: obstacle
 ifeq ($(BACKEND),cuda)
   PROBE := $(KERNEL_DIR)/common/make/probe.cu
@@ -72,7 +73,7 @@ ifeq ($(BACKEND),cuda)
   $(PROBE).run: $(PROBE).o
 	@$(LINKER) $^ $(RUNTIME_LINK) -o $@
   obstacle: $(PROBE).run
-	@$<
+	@$< >&9
 else
   obstacle:
 	@:

@@ -9,7 +9,7 @@ arguments = $(if $(NO_HARNESS),,$1 $(if $(filter 1,$(SANITIZE)),--no-guards)) $(
 AWKWARD = $(if $(filter --size% --load%,$(ARGS)),,--size awkward)
 
 # A command that sets $obstacle to why a CUDA build could not run here, if so. With LAUNCH it runs elsewhere.
-find_obstacle = obstacle=$$( $(if $(LAUNCH)$(DRY_RUN),,$(call build,obstacle,QUIET=1 V=)) ) || exit
+find_obstacle = obstacle=$$( $(if $(LAUNCH)$(DRY_RUN),,$(call build,obstacle,QUIET=1 V=) 9>&1 >&2) ) || exit
 
 # $(call start,OPTIONS) builds the program and runs it. Where a CUDA build would find no GPU, it does so with
 # the emulator's build instead, which is kept away from ./run. A BACKEND that the user chose stands.
