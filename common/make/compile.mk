@@ -39,7 +39,8 @@ else
     BACKEND_FLAGS += -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
     OPTIMIZE := -O1
   endif
-  KERNEL_FLAGS := -O1 -fno-strict-aliasing $(EMULATOR_FLAGS)
+  # The emulator has the hook of the alignment check, with which it refuses what a GPU would.
+  KERNEL_FLAGS := -O1 -fno-strict-aliasing -fsanitize=alignment -fno-sanitize-recover=alignment $(EMULATOR_FLAGS)
   KERNEL_COMPILER := $(HOST_COMPILER) $(COMMON_FLAGS) $(BACKEND_FLAGS) $(WARNINGS) $(OPENMP) $(CXXFLAGS) $(KERNEL_FLAGS)
   TRANSLATE := common/emulator/translate.sed
   compile_kernel = $(KERNEL_COMPILER) $(PROBLEM_INCLUDE) $(DEPENDENCIES) -include cuda_runtime.h -E -x c++ $< \

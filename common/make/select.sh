@@ -103,8 +103,8 @@ take_blocks() {
       [[ -f $path && -z ${seen[$path]:-} ]] || continue
       seen[$path]=1
       built+=("$path")
-      [[ $path =~ ^common/blocks/[^/]+/ && -z ${seen[$BASH_REMATCH]:-} ]] || continue
-      block=$BASH_REMATCH
+      [[ $path =~ ^common/blocks/[^/]+/ && -z ${seen[${BASH_REMATCH[0]}]:-} ]] || continue
+      block=${BASH_REMATCH[0]}
       seen[$block]=1
       for source in "$block"*.cu; do take "$source"; done
     done < <(grep -Ho '^ *# *include "[^"]*' "${wave[@]}")
