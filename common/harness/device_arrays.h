@@ -1,0 +1,38 @@
+// A problem's arrays in device memory.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/device_buffer.h"
+#include "harness/host_arrays.h"
+
+class DeviceArrays {
+ public:
+  DeviceArrays(const Problem& problem, const Size& size, const HostArrays<real>& inputs, bool guarded);
+
+  static double bytes_needed(const Problem& problem, const Size& size);
+
+  // The struct of sizes and device pointers that the rungs get.
+  const void* arguments() const { return arguments_.bytes; }
+
+  // Leaves no value in any array, and mends the guard bands.
+  void wipe() const;
+
+  void upload() const;
+
+  // Undoes a run: in-place arrays get their inputs back, and outputs are poisoned.
+  void reset() const;
+
+  void download(HostArrays<real>& outputs) const;
+
+  // What a rung changed that it should have left alone: an input or a guard band. Empty if nothing.
+  std::string damage() const;
+
+ private:
+  const Problem& problem_;
+  const HostArrays<real>& inputs_;
+  std::vector<DeviceBuffer> buffers_;
+  std::vector<DeviceBuffer> originals_;  // of in-place arrays, so that a reset needs no transfer
+  RungArguments arguments_{};
+};

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+// Device memory between two guard bands, which show whether a kernel wrote outside it.
+class DeviceBuffer {
+ public:
+  static constexpr size_t guard_bytes = 4096;
+
+  DeviceBuffer(size_t bytes, bool guarded);
+
+  void* data() const { return memory_.get() + guard_.size() * sizeof guard_[0]; }
+  size_t bytes() const { return bytes_; }
+
+  // Sets every bit, which makes every value NaN.
+  void poison() const;
+
+  void write_guards() const;
+
+  // Such as "wrote 3 elements past the end of C, the first at offset 665"; empty if the guards are whole.
+  std::string damage(const std::string& name) const;
+
+ private:
+  struct Free {
+    void operator()(char* memory) const;
+  };
+
+  std::unique_ptr<char, Free> memory_;
+  size_t bytes_;
+  std::vector<uint32_t> guard_;
+};

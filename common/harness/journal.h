@@ -1,0 +1,31 @@
+// Keeps the results when a rung takes the program down.
+//
+// After a kernel faults, CUDA refuses all further work in that process, and on the emulator a wild pointer is a
+// crash. So the program hands its results to a fresh copy of itself, which goes on with the next rung. A run
+// without crashes stays one plain process, as profilers and debuggers like.
+#pragma once
+
+#include <vector>
+
+#include "harness/result.h"
+
+namespace journal {
+
+// Takes over the results of the copy before this one, if there was one.
+void open(char** argv);
+
+const std::vector<Result>& results();
+void add(const Result& result);
+
+// While one of these lives, a crash or a call of exit() adds `result` to the journal and restarts.
+class CrashGuard {
+ public:
+  explicit CrashGuard(const Result& result);
+  CrashGuard(const CrashGuard&) = delete;
+  CrashGuard& operator=(const CrashGuard&) = delete;
+  ~CrashGuard();
+};
+
+[[noreturn]] void restart();
+
+}  // namespace journal

@@ -1,0 +1,70 @@
+// The program behind ./run in lessons 02 to 05 and at the root.
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "harness/bad_input.h"
+#include "harness/build.h"
+#include "harness/journal.h"
+#include "harness/output.h"
+#include "harness/progress.h"
+#include "harness/runner.h"
+
+// Returns whether no rung went wrong.
+static bool run_and_print(const Options& options, char** argv) {
+  const std::vector<Trial> trials = plan_trials(options);
+  if (trials.empty()) throw BadInput("this program was built without any rung");
+  journal::open(argv);
+  Run run{options, open_gpu(options.device), {}};
+  if (!emulated && !options.once) measure_ceilings_of(run.gpu);
+  for (const Trial& trial : trials) require_memory(trial, options);
+
+  for (const Trial& trial : trials) {
+    run_trial(trial, static_cast<int>(run.outcomes.size()), options, run.gpu);
+    run.outcomes.push_back({trial, {}});
+  }
+  show_progress("");
+
+  std::vector<Result> results = journal::results();
+  std::sort(results.begin(), results.end(), [](const Result& a, const Result& b) { return a.rung < b.rung; });
+  for (const Result& result : results) run.outcomes[result.trial].results.push_back(result);
+  switch (options.format) {
+    case Format::table: print_tables(run); break;
+    case Format::csv: print_csv(run); break;
+    case Format::json: print_json(run); break;
+    case Format::polybench: print_polybench(run); break;
+  }
+  return std::none_of(results.begin(), results.end(), [](const Result& r) { return r.status == Status::fail; });
+}
+
+static int stop(const char* why, int status) {
+  show_progress("");
+  std::fprintf(stderr, "error: %s\n", why);
+  return status;
+}
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file-size quota then shows as a write error, like a full disk
+  try {
+    const Options options = parse_options(argc, argv);
+    bool all_right = true;
+    switch (options.action) {
+      case Action::help: std::fputs(usage, stdout); break;
+      case Action::version: std::printf("cuda-ladder %s (%s, %s)\n", this_build.version, this_build.toolkit, real_name); break;
+      case Action::list: print_list(chosen_ladders(options)); break;
+      case Action::run: all_right = run_and_print(options, argv); break;
+    }
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw BadInput(std::string("cannot write the results: ") + std::strerror(errno));
+    }
+    return all_right ? 0 : 1;
+  } catch (const BadInput& error) {
+    return stop(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return stop("the host has run out of memory; choose a smaller --size, or add --no-check", 2);
+  } catch (const std::exception& error) {
+    return stop(error.what(), 1);
+  }
+}

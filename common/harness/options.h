@@ -1,0 +1,26 @@
+// The command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+enum class Format { table, csv, json, polybench };
+enum class Action { run, list, help, version };
+
+struct Options {
+  Action action = Action::run;
+  std::vector<std::string> kernels, rungs, sizes;  // as typed; empty means the default
+  std::optional<int> steps;
+  int seed = 1;
+  int device = 0;
+  bool once = false;
+  bool check = true;
+  bool guards = true;
+  std::string load, save;
+  Format format = Format::table;
+};
+
+Options parse_options(int argc, char** argv);
+
+extern const char* const usage;

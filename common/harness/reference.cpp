@@ -1,0 +1,193 @@
+#include "harness/reference.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "harness/bad_input.h"
+#include "harness/cpu_loops.h"
+#include "harness/stopwatch.h"
+#include "harness/text.h"
+
+namespace {
+
+// Which of its two parts an element of an array is in.
+class PartOf {
+ public:
+  PartOf(const Problem& problem, const Array& array, const Size& size) : apart_(array.judged_apart) {
+    const std::vector<int> shape = problem.shape(array, size);
+    rows_ = shape.front();
+    columns_ = shape.back();
+  }
+
+  int operator()(size_t index) const {
+    const int at = static_cast<int>(index);
+    return apart_ != nullptr && apart_(at / columns_, at % columns_, rows_, columns_) ? 1 : 0;
+  }
+
+ private:
+  decltype(Array::judged_apart) apart_;
+  int rows_, columns_;
+};
+
+// Such as "C[3][17]".
+std::string element_name(const Problem& problem, const Array& array, const Size& size, size_t index) {
+  const std::vector<int> shape = problem.shape(array, size);
+  std::string subscripts;
+  for (auto extent = shape.rbegin(); extent != shape.rend(); index /= *extent++) {
+    subscripts.insert(0, formatted("[%zu]", index % *extent));
+  }
+  return array.name + subscripts;
+}
+
+void require_finite(const Problem& problem, const Size& size, const HostArrays<real>& values, const char* what) {
+  for (size_t a = 0; a < values.size(); ++a) {
+    const size_t count = values[a].size();
+    size_t first = count;
+#pragma omp parallel for reduction(min : first) if (count > worth_threads)
+    for (size_t i = 0; i < count; ++i) {
+      if (!std::isfinite(values[a][i])) first = std::min(first, i);
+    }
+    if (first == count) continue;
+    throw BadInput(formatted("%s %s is %g as a %s, so results cannot be checked; --no-check runs all the same", what,
+                             element_name(problem, problem.arrays[a], size, first).c_str(), values[a][first],
+                             real_name));
+  }
+}
+
+// Runs the plain loops on copies of the inputs. Only the results are kept.
+template <class T>
+HostArrays<T> solve(const Problem& problem, const Size& size, const HostArrays<real>& inputs,
+                    void (*plain_loops)(const Arrays<T>&), double* microseconds = nullptr) {
+  HostArrays<T> values;
+  Arrays<T> arrays{problem, size, {}};
+  for (size_t a = 0; a < inputs.size(); ++a) {
+    const size_t count = problem.count(problem.arrays[a], size);
+    T* const copy = values.emplace_back(count).data();
+    const real* const input = inputs[a].data();
+#pragma omp parallel for if (count > worth_threads)
+    for (size_t i = 0; i < count; ++i) copy[i] = input != nullptr ? input[i] : 0;
+    arrays.pointers.push_back(copy);
+  }
+  const Stopwatch clock;
+  plain_loops(arrays);
+  if (microseconds != nullptr) *microseconds = clock.microseconds();
+  for (size_t a = 0; a < inputs.size(); ++a) {
+    if (!problem.arrays[a].is_result()) values[a] = {};
+  }
+  return values;
+}
+
+// The same data but for its last few bits, which makes every rounding fall differently.
+HostArrays<real> jittered(const HostArrays<real>& inputs, std::minstd_rand& random) {
+  std::uniform_real_distribution<real> factor(1 - 1024 * std::numeric_limits<real>::epsilon(), 1);
+  HostArrays<real> copies;
+  for (const HostArray<real>& input : inputs) {
+    copies.push_back(input.data() != nullptr ? HostArray<real>(input.size()) : HostArray<real>());
+    for (size_t i = 0; i < input.size(); ++i) copies.back()[i] = input[i] * factor(random);
+  }
+  return copies;
+}
+
+}  // namespace
+
+double Reference::Part::bound() const {
+  const double one_rounding = largest * std::numeric_limits<real>::epsilon() / 2;
+  const double smallest_step = std::numeric_limits<real>::denorm_min();
+  return 8 * std::max({plain_error, one_rounding, largest > 0 ? smallest_step : 0});
+}
+
+Reference::Reference(const Problem& problem, const Size& size, const HostArrays<real>& inputs)
+    : problem_(problem), size_(size), parts_(problem.arrays.size()) {
+  require_finite(problem, size, inputs, "the input");
+  exact_ = solve(problem, size, inputs, problem.solve_wide);
+  {
+    const HostArrays<real> plain = solve(problem, size, inputs, problem.solve, &cpu_us_);
+    require_finite(problem, size, plain, "with this input, the result");
+    pool_errors(plain, exact_);
+  }
+
+  // With a short dimension a handful of roundings decide E, and they may be lucky. So pool it over more runs.
+  const int shortest = *std::min_element(size.dims.begin(), size.dims.end());
+  const int runs = std::min(16, (32 + shortest - 1) / shortest);
+  std::minstd_rand random;  // NOLINT(*-random-generator-seed, cert-msc*): a verdict must be repeatable
+  for (int run = 1; run < runs; ++run) {
+    const HostArrays<real> nearby = jittered(inputs, random);
+    pool_errors(solve(problem, size, nearby, problem.solve), solve(problem, size, nearby, problem.solve_wide));
+  }
+}
+
+void Reference::pool_errors(const HostArrays<real>& plain, const HostArrays<wide>& exact) {
+  for (size_t a = 0; a < exact.size(); ++a) {
+    const PartOf part_of(problem_, problem_.arrays[a], size_);
+    const size_t count = exact[a].size();
+    double largest[2] = {}, error[2] = {};
+#pragma omp parallel for reduction(max : largest[ : 2], error[ : 2]) if (count > worth_threads)
+    for (size_t i = 0; i < count; ++i) {
+      const int part = part_of(i);
+      largest[part] = std::max<double>(largest[part], std::abs(exact[a][i]));
+      error[part] = std::max<double>(error[part], std::abs(plain[a][i] - exact[a][i]));
+    }
+    for (int part = 0; part < 2; ++part) {
+      parts_[a][part].largest = std::max(parts_[a][part].largest, largest[part]);
+      parts_[a][part].plain_error = std::max(parts_[a][part].plain_error, error[part]);
+    }
+  }
+}
+
+void Reference::judge(const HostArrays<real>& outputs, Result& result) const {
+  std::vector<std::string> faults, beyond_judging;
+  result.error = result.tolerance = result.mismatches = 0;
+  for (size_t a = 0; a < outputs.size(); ++a) {
+    const PartOf part_of(problem_, problem_.arrays[a], size_);
+    const size_t count = exact_[a].size();
+    const double bound[2] = {parts_[a][0].bound(), parts_[a][1].bound()};
+    double error[2] = {};
+    double mismatches = 0;
+#pragma omp parallel for reduction(max : error[ : 2]) reduction(+ : mismatches) if (count > worth_threads)
+    for (size_t i = 0; i < count; ++i) {
+      const int part = part_of(i);
+      const double difference = std::isfinite(outputs[a][i]) ? std::abs(outputs[a][i] - exact_[a][i]) : HUGE_VAL;
+      error[part] = std::max(error[part], difference);
+      if (difference > bound[part]) ++mismatches;
+    }
+
+    for (int part = 0; part < 2; ++part) {
+      const double scale = parts_[a][part].largest;
+      if (error[part] > 0) result.error = std::max(result.error, error[part] / scale);
+      if (scale > 0) result.tolerance = std::max(result.tolerance, bound[part] / scale);
+      if (bound[part] > scale) beyond_judging.emplace_back(problem_.arrays[a].name);
+    }
+    result.mismatches += mismatches;
+    if (mismatches > 0) faults.push_back(describe_mismatches(a, outputs[a], mismatches));
+  }
+
+  if (!beyond_judging.empty() && std::isfinite(result.error)) {
+    result.conclude(Status::unchecked, formatted("on this input even the plain loops get no digit of %s right in %s",
+                                                 beyond_judging[0].c_str(), real_name));
+  } else {
+    result.conclude(faults.empty() ? Status::pass : Status::fail, joined(faults, ". "));
+  }
+}
+
+std::string Reference::describe_mismatches(size_t a, const HostArray<real>& output, double count) const {
+  const Array& array = problem_.arrays[a];
+  const PartOf part_of(problem_, array, size_);
+  constexpr int digits = std::numeric_limits<real>::max_digits10;
+  std::vector<std::string> examples;
+  for (size_t i = 0; i < output.size() && examples.size() < 2; ++i) {
+    const double bound = parts_[a][part_of(i)].bound();
+    if (std::abs(output[i] - exact_[a][i]) <= bound) continue;
+    examples.push_back(formatted("%s is %.*g, expected %.*g (bound %.2g)", element_name(problem_, array, size_, i).c_str(),
+                                 digits, output[i], digits, static_cast<double>(exact_[a][i]), bound));
+  }
+  return formatted("%.0f of %zu elements of %s are wrong: %s", count, output.size(), array.name,
+                   joined(examples, "; ").c_str());
+}
+
+int cpu_threads() {
+  int threads = 0;
+#pragma omp parallel reduction(+ : threads)
+  ++threads;
+  return threads;
+}

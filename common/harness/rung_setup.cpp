@@ -1,0 +1,71 @@
+#include "harness/rung_setup.h"
+
+#include "harness/text.h"
+
+void Setup::skip(const char* reason) { throw Skipped(reason); }
+
+int Setup::attribute(cudaDeviceAttr which) {
+  int device = 0, value = 0;
+  CUDA_CHECK(cudaGetDevice(&device));
+  CUDA_CHECK(cudaDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
+RungSetup::~RungSetup() {
+  for (auto release = releases_.rbegin(); release != releases_.rend(); ++release) (*release)();
+}
+
+void RungSetup::at_end(std::function<void()> release) { releases_.push_back(std::move(release)); }
+
+cudaStream_t RungSetup::stream(bool urgent) {
+  int lowest = 0, highest = 0;
+  CUDA_CHECK(cudaDeviceGetStreamPriorityRange(&lowest, &highest));
+  // A blocking stream: the timer's events, on the default stream, wait for its work.
+  cudaStream_t stream = nullptr;
+  CUDA_CHECK(cudaStreamCreateWithPriority(&stream, cudaStreamDefault, urgent ? highest : lowest));
+  at_end([=] { cudaStreamDestroy(stream); });
+  return stream;
+}
+
+cudaEvent_t RungSetup::event() {
+  cudaEvent_t event = nullptr;
+  CUDA_CHECK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+  at_end([=] { cudaEventDestroy(event); });
+  return event;
+}
+
+Job RungSetup::graph(const std::function<void(cudaStream_t)>& launches) {
+  cudaStream_t recorder = stream(false);
+  CUDA_CHECK(cudaStreamBeginCapture(recorder, cudaStreamCaptureModeRelaxed));
+  launches(recorder);
+  CUDA_CHECK(cudaGetLastError());
+  cudaGraph_t graph = nullptr;
+  CUDA_CHECK(cudaStreamEndCapture(recorder, &graph));
+  at_end([=] { cudaGraphDestroy(graph); });
+
+  cudaGraphExec_t ready = nullptr;
+  CUDA_CHECK(cudaGraphInstantiateWithFlags(&ready, graph, cudaGraphInstantiateFlagUseNodePriority));
+  at_end([=] { cudaGraphExecDestroy(ready); });
+  return [=] { CUDA_CHECK(cudaGraphLaunch(ready, nullptr)); };
+}
+
+void* RungSetup::scratch_bytes(size_t bytes) {
+  try {
+    return scratch_.emplace_back(bytes, guarded_).data();
+  } catch (const CudaError& error) {
+    if (error.code != cudaErrorMemoryAllocation) throw;
+    throw Skipped(formatted("needs %.0f MB more GPU memory for its scratch", static_cast<double>(bytes) / 1e6));
+  }
+}
+
+void RungSetup::poison_scratch() const {
+  for (const DeviceBuffer& buffer : scratch_) buffer.poison();
+}
+
+std::string RungSetup::damage() const {
+  for (size_t i = 0; i < scratch_.size(); ++i) {
+    std::string damage = scratch_[i].damage(formatted("scratch buffer %zu", i + 1));
+    if (!damage.empty()) return damage;
+  }
+  return "";
+}

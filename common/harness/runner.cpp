@@ -1,0 +1,158 @@
+#include "harness/runner.h"
+
+#include <nvtx3/nvToolsExt.h>
+#include <unistd.h>
+
+#include <optional>
+
+#include "harness/bad_input.h"
+#include "harness/device_arrays.h"
+#include "harness/files.h"
+#include "harness/journal.h"
+#include "harness/progress.h"
+#include "harness/reference.h"
+#include "harness/rung_setup.h"
+#include "harness/sizes.h"
+#include "harness/stopwatch.h"
+#include "harness/text.h"
+#include "harness/timing.h"
+
+namespace {
+
+// Names a rung's launches in a profile.
+struct ProfilerRange {
+  explicit ProfilerRange(const std::string& name) { nvtxRangePushA(name.c_str()); }
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+  ~ProfilerRange() { nvtxRangePop(); }
+};
+
+// The data that all rungs of a trial share.
+class Bench {
+ public:
+  Bench(const Trial& trial, const Options& options)
+      : problem_(trial.problem()),
+        size_(trial.size),
+        options_(options),
+        inputs_(options.load.empty() ? generate_inputs(problem_, size_, options.seed)
+                                     : load_inputs(problem_, size_, options.load)),
+        device_(problem_, size_, inputs_, options.guards) {
+    if (options.check) reference_.emplace(problem_, size_, inputs_);
+    if (!options.save.empty()) save_arrays(problem_, size_, inputs_, &Array::is_given, options.save);
+  }
+
+  void run(const Rung& rung, Result& result) {
+    if (reference_) result.cpu_us = reference_->cpu_us();
+    try {
+      result.conclude(Status::fail, "it crashed or ended the program; an access out of bounds is the usual cause");
+      const journal::CrashGuard guard(result);
+      measure(rung, result);
+    } catch (const Skipped& skipped) {
+      return result.conclude(Status::skipped, skipped.what());
+    } catch (const std::exception& error) {
+      return result.conclude(Status::fail, error.what());
+    }
+    if (options_.save.empty()) return;
+    save_arrays(problem_, size_, outputs_, &Array::is_result, options_.save + "/" + rung.name);
+  }
+
+ private:
+  void measure(const Rung& rung, Result& result) {
+    const auto gpu_time_of = [](const auto& work) {
+      const Stopwatch clock;
+      work();
+      CUDA_CHECK(cudaDeviceSynchronize());
+      return emulated ? unknown : clock.microseconds();
+    };
+    RungSetup setup(options_.guards);
+    Job job;
+    device_.wipe();
+    CUDA_CHECK(cudaDeviceSynchronize());
+    result.prepare_us = gpu_time_of([&] { job = rung.prepare(device_.arguments(), setup); });
+    result.upload_us = gpu_time_of([&] { device_.upload(); });
+
+    const Job reset = [&] {
+      device_.reset();
+      setup.poison_scratch();
+    };
+    const auto inspect = [&] {
+      if (reference_ || !options_.save.empty()) result.download_us = gpu_time_of([&] { device_.download(outputs_); });
+      result.conclude(Status::unchecked, "");
+      if (reference_) reference_->judge(outputs_, result);
+      for (const std::string& damage : {setup.damage(), device_.damage()}) {
+        if (!damage.empty()) result.conclude(Status::fail, damage);
+      }
+    };
+
+    const ProfilerRange range(std::string(problem_.name) + "/" + rung.name);
+    reset();
+    const double first_us = time_once(job);  // also the warm-up
+    if (options_.once && !emulated) result.timing = {first_us, first_us, unknown, 1};
+    inspect();
+    if (options_.once || emulated || result.status == Status::fail) return;
+    result.timing = time_repeatedly(job, reset);
+    inspect();  // a race, or state kept between runs, may show only now
+  }
+
+  const Problem& problem_;
+  const Size& size_;
+  const Options& options_;
+  HostArrays<real> inputs_, outputs_;
+  DeviceArrays device_;
+  std::optional<Reference> reference_;
+};
+
+}  // namespace
+
+void require_memory(const Trial& trial, const Options& options) {
+  const Problem& problem = trial.problem();
+  const auto require = [&](double needed, double present, const char* where) {
+    if (needed <= present) return;
+    throw BadInput(formatted("%s at %s needs %.1f GB of %s memory, and there are %.1f GB", problem.name,
+                             size_text(problem, trial.size).c_str(), needed / 1e9, where, present / 1e9));
+  };
+  size_t free_bytes = 0, total_bytes = 0;
+  CUDA_CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
+  const double on_device = DeviceArrays::bytes_needed(problem, trial.size);
+  require(on_device, static_cast<double>(free_bytes), "free GPU");
+
+  // The reference holds every array in both precisions, and the wide one is twice the size.
+  const double on_host = problem.bytes_read(trial.size) + problem.bytes_written(trial.size) +
+                         (options.check ? 3 * on_device : 0) + (emulated ? on_device : 0);
+  require(on_host, static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)), "host");
+}
+
+void run_trial(const Trial& trial, int index, const Options& options, const Gpu& gpu) {
+  const std::vector<Rung>& rungs = trial.ladder->rungs;
+  const std::string title = formatted("%s %s: ", trial.problem().name, size_text(trial.problem(), trial.size).c_str());
+  std::optional<Bench> bench;  // made when the first rung needs it
+
+  // Returns whether the rung ran.
+  const auto run = [&](int r, bool report_skip) {
+    for (const Result& earlier : journal::results()) {
+      if (earlier.trial == index && earlier.rung == r) return earlier.status != Status::skipped;
+    }
+    Result result;
+    result.trial = index;
+    result.rung = r;
+    if (!rungs[r].why_absent.empty()) {
+      result.conclude(Status::skipped, rungs[r].why_absent);
+    } else if (rungs[r].hopper_only && gpu.arch != 90) {
+      result.conclude(Status::skipped, "needs a Hopper GPU");
+    } else {
+      show_progress(title + "inputs and reference");
+      if (!bench) bench.emplace(trial, options);
+      show_progress(title + rungs[r].name);
+      bench->run(rungs[r], result);
+    }
+    if (result.status != Status::skipped || report_skip) journal::add(result);
+    if (result.status == Status::fail && cudaDeviceSynchronize() != cudaSuccess) journal::restart();
+    cudaGetLastError();  // the next rung starts with a clean slate
+    return result.status != Status::skipped;
+  };
+
+  for (const int r : trial.rungs) run(r, true);
+  for (int r = static_cast<int>(rungs.size()) - 1; trial.wants_top && r >= 0; --r) {
+    if (rungs[r].number > 0 && run(r, r == 0)) break;
+  }
+}

@@ -1,0 +1,53 @@
+#include "harness/timing.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "basics/event_timer.h"
+#include "harness/gpu.h"
+#include "harness/stopwatch.h"
+
+static double time_with(EventTimer& timer, const Job& job) {
+  timer.start();
+  job();
+  CUDA_CHECK(cudaGetLastError());
+  timer.stop();
+  CUDA_CHECK(cudaDeviceSynchronize());
+  return timer.microseconds();
+}
+
+double time_once(const Job& job) {
+  EventTimer timer;
+  return time_with(timer, job);
+}
+
+static Timing summarise(const std::vector<double>& sorted) {
+  const size_t n = sorted.size();
+  Timing timing;
+  timing.median_us = (sorted[(n - 1) / 2] + sorted[n / 2]) / 2;
+  timing.min_us = sorted[0];
+  if (n > 1 && timing.median_us > 0) timing.spread = (sorted[n - 1 - n / 4] - sorted[n / 4]) / timing.median_us;
+  timing.samples = static_cast<int>(n);
+  return timing;
+}
+
+Timing time_repeatedly(const Job& job, const Job& reset) {
+  constexpr int fewest_samples = 11, most_samples = 101;
+  constexpr double steady_spread = 0.01, budget_us = 200e3;
+
+  EventTimer timer;
+  const Stopwatch clock;
+  std::vector<double> sorted;
+  for (;;) {
+    reset();
+    // No waiting from here to the stop event: the host queues the job while the GPU is still emptying its
+    // cache, so the time that launching takes on the host stays out of a short job's figure.
+    empty_cache();
+    const double sample = time_with(timer, job);
+    sorted.insert(std::upper_bound(sorted.begin(), sorted.end(), sample), sample);
+
+    const Timing timing = summarise(sorted);
+    const bool steady = timing.samples >= fewest_samples && timing.spread <= steady_spread;
+    if (steady || timing.samples == most_samples || clock.microseconds() > budget_us) return timing;
+  }
+}
