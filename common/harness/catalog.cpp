@@ -14,7 +14,7 @@ namespace {
 // Other files fill this in before main() starts, so it is made on first use.
 struct Entries {
   std::vector<Problem> problems;
-  std::map<std::string, RungEntry::Prepare> rungs;  // by "folder/stem"
+  std::map<std::string, RungEntry::Prepare> rungs;            // by "folder/stem"
   std::map<std::string, std::pair<std::string, int>> places;  // a problem's lesson and rank in it, by folder
 };
 
@@ -67,7 +67,9 @@ std::vector<Ladder> gather_ladders() {
     for (const RungFile& file : this_build.rungs) {
       if (folder_of(file.path) == ladder.folder) ladder.rungs.push_back(describe_rung(file));
     }
-    const auto rank = [](const Rung& r) { return std::tuple(r.is_library(), r.number == 0, r.number, r.name); };
+    const auto rank = [](const Rung& r) {
+      return std::tuple(r.is_library(), r.number == 0, r.number, r.name);
+    };
     std::sort(ladder.rungs.begin(), ladder.rungs.end(),
               [&](const Rung& a, const Rung& b) { return rank(a) < rank(b); });
     ladders.push_back(ladder);
@@ -77,7 +79,8 @@ std::vector<Ladder> gather_ladders() {
     const bool unlisted = place == entries().places.end();
     return std::pair(unlisted, unlisted ? std::pair(ladder.folder, 0) : place->second);
   };
-  std::sort(ladders.begin(), ladders.end(), [&](const Ladder& a, const Ladder& b) { return rank(a) < rank(b); });
+  std::sort(ladders.begin(), ladders.end(),
+            [&](const Ladder& a, const Ladder& b) { return rank(a) < rank(b); });
   return ladders;
 }
 

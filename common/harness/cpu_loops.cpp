@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/host_arrays.h"
-
 template <class T>
 void add_multiples(T* y, int n, const T* a, const T* x, size_t stride, int terms) {
   int k = 0;
@@ -21,8 +19,8 @@ void add_multiples(T* y, int n, const T* a, const T* x, size_t stride, int terms
   }
 }
 
-// Works out A B a tile at a time, and hands each element to `store`. With `upper`, tiles that lie wholly below
-// the diagonal are left out.
+// Works out A B a tile at a time, and hands each element to `store`. With `upper`, tiles that lie wholly
+// below the diagonal are left out.
 template <class T, class Store>
 static void for_each_product(int ni, int nj, int nk, const T* A, const T* B, bool upper, Store store) {
   constexpr int height = 32, width = 256, depth = 8;
@@ -34,7 +32,8 @@ static void for_each_product(int ni, int nj, int nk, const T* A, const T* B, boo
       T sums[height][width] = {};
       for (int k = 0; k < nk; k += depth) {
         for (int i = 0; i < rows; ++i) {
-          add_multiples(sums[i], columns, &A[(top + i) * nk + k], &B[k * nj + left], nj, std::min(depth, nk - k));
+          add_multiples(sums[i], columns, &A[(top + i) * nk + k], &B[k * nj + left], nj,
+                        std::min(depth, nk - k));
         }
       }
       for (int i = 0; i < rows; ++i) {
@@ -53,11 +52,10 @@ void multiply(int ni, int nj, int nk, const T* A, const T* B, T* C, T alpha, T b
 
 template <class T>
 void multiply_by_own_transpose(int rows, int columns, const T* A, T* C) {
-  const HostArray<T> transposed(static_cast<size_t>(rows) * columns);
-  transpose(rows, columns, A, transposed.data());
-  for_each_product(columns, columns, rows, transposed.data(), A, true, [=](int i, int j, T sum) {
-    if (i <= j) C[i * columns + j] = C[j * columns + i] = sum;
-  });
+  for_each_product(columns, columns, rows, transposed(rows, columns, A).data(), A, true,
+                   [=](int i, int j, T sum) {
+                     if (i <= j) C[i * columns + j] = C[j * columns + i] = sum;
+                   });
 }
 
 template <class T>
@@ -74,27 +72,27 @@ void transpose(int rows, int columns, const T* from, T* to) {
 }
 
 template <class T>
-void multiply_vector(int rows, int columns, const T* A, const T* x, T* y) {
+void multiply_vector(int rows, int columns, const T* A, const T* x, T* y, T alpha, T beta) {
 #pragma omp parallel for if (rows * columns > worth_threads)
   for (int i = 0; i < rows; ++i) {
     T sum = 0;
     for (int j = 0; j < columns; ++j) sum += A[i * columns + j] * x[j];
-    y[i] = sum;
+    y[i] = beta == 0 ? alpha * sum : alpha * sum + beta * y[i];
   }
 }
 
 template <class T>
-void multiply_vector_transposed(int rows, int columns, const T* A, const T* x, T* y) {
-  multiply(1, columns, rows, x, A, y);
+void multiply_vector_transposed(int rows, int columns, const T* A, const T* x, T* y, T alpha, T beta) {
+  multiply(1, columns, rows, x, A, y, alpha, beta);
 }
 
-#define INSTANTIATE(T)                                                 \
+#define INSTANTIATE(T)                                                   \
   template void add_multiples(T*, int, const T*, const T*, size_t, int); \
-  template void multiply(int, int, int, const T*, const T*, T*, T, T); \
-  template void multiply_by_own_transpose(int, int, const T*, T*);     \
-  template void transpose(int, int, const T*, T*);                     \
-  template void multiply_vector(int, int, const T*, const T*, T*);     \
-  template void multiply_vector_transposed(int, int, const T*, const T*, T*);
+  template void multiply(int, int, int, const T*, const T*, T*, T, T);   \
+  template void multiply_by_own_transpose(int, int, const T*, T*);       \
+  template void transpose(int, int, const T*, T*);                       \
+  template void multiply_vector(int, int, const T*, const T*, T*, T, T); \
+  template void multiply_vector_transposed(int, int, const T*, const T*, T*, T, T);
 
 INSTANTIATE(real)
 INSTANTIATE(wide)

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 
+#include "harness/host_array.h"
+
 // Below this many elements, starting threads costs more than they save.
 inline constexpr int worth_threads = 1 << 16;
 
@@ -23,10 +25,17 @@ void multiply_by_own_transpose(int rows, int columns, const T* A, T* C);
 template <class T>
 void transpose(int rows, int columns, const T* from, T* to);
 
-// y[rows] = A x, for A[rows][columns].
 template <class T>
-void multiply_vector(int rows, int columns, const T* A, const T* x, T* y);
+HostArray<T> transposed(int rows, int columns, const T* from) {
+  HostArray<T> to(static_cast<size_t>(rows) * columns);
+  transpose(rows, columns, from, to.data());
+  return to;
+}
 
-// y[columns] = A' x.
+// y[rows] = alpha A x + beta y, for A[rows][columns].
 template <class T>
-void multiply_vector_transposed(int rows, int columns, const T* A, const T* x, T* y);
+void multiply_vector(int rows, int columns, const T* A, const T* x, T* y, T alpha = 1, T beta = 0);
+
+// y[columns] = alpha A' x + beta y.
+template <class T>
+void multiply_vector_transposed(int rows, int columns, const T* A, const T* x, T* y, T alpha = 1, T beta = 0);

@@ -22,19 +22,21 @@ static std::string changed_input(const DeviceBuffer& buffer, const HostArray<rea
     const auto* before = reinterpret_cast<const char*>(&input[start]);
     if (std::memcmp(now, before, bytes) == 0) continue;
     const size_t i = (std::mismatch(now, now + bytes, before).first - now) / sizeof(real);
-    return formatted("it changed the input %s, first at index %zu, from %g to %g", name, start + i, input[start + i],
-                     piece[i]);
+    return formatted("it changed the input %s, first at index %zu, from %g to %g", name, start + i,
+                     input[start + i], piece[i]);
   }
   return "";
 }
 
-DeviceArrays::DeviceArrays(const Problem& problem, const Size& size, const HostArrays<real>& inputs, bool guarded)
+DeviceArrays::DeviceArrays(const Problem& problem, const Size& size, const HostArrays<real>& inputs,
+                           bool guarded)
     : problem_(problem), inputs_(inputs) {
   Arrays<real> arrays{problem, size, {}};
   for (size_t a = 0; a < inputs.size(); ++a) {
     const size_t bytes = problem.count(problem.arrays[a], size) * sizeof(real);
     arrays.pointers.push_back(static_cast<real*>(buffers_.emplace_back(bytes, guarded).data()));
-    const DeviceBuffer& original = originals_.emplace_back(problem.arrays[a].role == Role::in_place ? bytes : 0, false);
+    const DeviceBuffer& original =
+        originals_.emplace_back(problem.arrays[a].role == Role::in_place ? bytes : 0, false);
     copy(original.data(), inputs[a].data(), original.bytes(), cudaMemcpyHostToDevice);
   }
   problem.rung_arguments(arrays, arguments_);
@@ -43,7 +45,8 @@ DeviceArrays::DeviceArrays(const Problem& problem, const Size& size, const HostA
 double DeviceArrays::bytes_needed(const Problem& problem, const Size& size) {
   double bytes = 0;
   for (const Array& array : problem.arrays) {
-    bytes += static_cast<double>(problem.count(array, size)) * sizeof(real) * (array.role == Role::in_place ? 2 : 1);
+    bytes += static_cast<double>(problem.count(array, size)) * sizeof(real) *
+             (array.role == Role::in_place ? 2 : 1);
   }
   return bytes;
 }
@@ -81,7 +84,8 @@ std::string DeviceArrays::damage() const {
   for (size_t a = 0; a < buffers_.size(); ++a) {
     const Array& array = problem_.arrays[a];
     std::string damage = buffers_[a].damage(array.name);
-    if (damage.empty() && array.role == Role::input) damage = changed_input(buffers_[a], inputs_[a], array.name);
+    if (damage.empty() && array.role == Role::input)
+      damage = changed_input(buffers_[a], inputs_[a], array.name);
     if (!damage.empty()) return damage;
   }
   return "";

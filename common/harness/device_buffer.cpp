@@ -6,8 +6,8 @@
 #include "harness/real.h"
 #include "harness/text.h"
 
-// A signalling NaN, so a stray read spoils the result, and any arithmetic on it changes its bits. Each buffer gets
-// its own, so that copying one guard band to another shows too.
+// A signalling NaN, so a stray read spoils the result, and any arithmetic on it changes its bits. Each buffer
+// gets its own, so that copying one guard band to another shows too.
 static uint32_t next_guard_word() {
   static uint32_t serial = 0;
   return (sizeof(real) == 4 ? 0x7fa00000 : 0x7ff40000) | (++serial & 0xffff);
@@ -38,12 +38,15 @@ std::string DeviceBuffer::damage(const std::string& name) const {
   if (guard_.empty()) return "";
   std::vector<uint32_t> band(guard_.size());
   for (const ptrdiff_t start : {static_cast<ptrdiff_t>(bytes_), -static_cast<ptrdiff_t>(guard_bytes)}) {
-    CUDA_CHECK(cudaMemcpy(band.data(), static_cast<char*>(data()) + start, guard_bytes, cudaMemcpyDeviceToHost));
+    CUDA_CHECK(
+        cudaMemcpy(band.data(), static_cast<char*>(data()) + start, guard_bytes, cudaMemcpyDeviceToHost));
     for (size_t i = 0; i < band.size(); ++i) {
       if (band[i] == guard_[i]) continue;
-      const auto offset = static_cast<ptrdiff_t>(start + i * sizeof band[i]) / static_cast<ptrdiff_t>(sizeof(real));
+      const auto offset =
+          static_cast<ptrdiff_t>(start + i * sizeof band[i]) / static_cast<ptrdiff_t>(sizeof(real));
       return formatted("it wrote %s of %s, first at index %td (there are %zu elements)",
-                       start < 0 ? "before the start" : "past the end", name.c_str(), offset, bytes_ / sizeof(real));
+                       start < 0 ? "before the start" : "past the end", name.c_str(), offset,
+                       bytes_ / sizeof(real));
     }
   }
   return "";

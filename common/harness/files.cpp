@@ -28,16 +28,19 @@ Size size_of_files(const Problem& problem, const std::string& folder, int steps)
     const std::string file = file_of(folder, array);
     const std::vector<std::string> names = split(array.shape, ' ');
     std::vector<int> shape = NpyReader(file).shape();
-    const std::string misfit = formatted("cannot load %s: its shape is (%s), but %s takes %s[%s]", file.c_str(),
-                                         joined(shape, ", ").c_str(), problem.name, array.name, joined(names).c_str());
+    const std::string misfit =
+        formatted("cannot load %s: its shape is (%s), but %s takes %s[%s]", file.c_str(),
+                  joined(shape, ", ").c_str(), problem.name, array.name, joined(names).c_str());
     // A vector is often saved as one row or one column.
-    if (names.size() == 1 && shape.size() == 2 && (shape[0] == 1 || shape[1] == 1)) shape = {shape[0] * shape[1]};
+    if (names.size() == 1 && shape.size() == 2 && (shape[0] == 1 || shape[1] == 1))
+      shape = {shape[0] * shape[1]};
     if (shape.size() != names.size()) throw BadInput(misfit);
     for (size_t d = 0; d < shape.size(); ++d) {
       if (shape[d] == 0 && names[d] != "steps") throw BadInput(misfit + ", which cannot be empty");
       const Known& first = known.emplace(names[d], Known{shape[d], file}).first->second;
       if (first.extent != shape[d]) {
-        throw BadInput(misfit + formatted(", and %s makes %s %d", first.file.c_str(), names[d].c_str(), first.extent));
+        throw BadInput(misfit +
+                       formatted(", and %s makes %s %d", first.file.c_str(), names[d].c_str(), first.extent));
       }
     }
   }
@@ -72,7 +75,8 @@ void require_safe_to_save(const Ladder& ladder, const std::string& load, const s
       const fs::path resolved = fs::weakly_canonical(target, missing);
       if (array.is_given() && fs::equivalent(file_of(load, array), resolved, missing)) {
         throw BadInput("--save " + save + " would replace " + file_of(load, array) +
-                       ", which --load reads; save to another folder, such as " + (fs::path(load) / "out").string());
+                       ", which --load reads; save to another folder, such as " +
+                       (fs::path(load) / "out").string());
       }
     }
   }

@@ -6,7 +6,8 @@
 #include "harness/catalog.h"
 #include "harness/host_arrays.h"
 
-// The size that the files' shapes give, from their headers alone. `steps` holds unless a shape says otherwise.
+// The size that the files' shapes give, from their headers alone. `steps` holds unless a shape says
+// otherwise.
 Size size_of_files(const Problem& problem, const std::string& folder, int steps);
 
 HostArrays<real> load_inputs(const Problem& problem, const Size& size, const std::string& folder);
@@ -14,6 +15,7 @@ HostArrays<real> load_inputs(const Problem& problem, const Size& size, const std
 // Throws BadInput if saving would replace one of the loaded files.
 void require_safe_to_save(const Ladder& ladder, const std::string& load, const std::string& save);
 
-// Writes the arrays that `which` picks. Older files are replaced only after all the new ones are written whole.
+// Writes the arrays that `which` picks. Older files are replaced only after all the new ones are written
+// whole.
 void save_arrays(const Problem& problem, const Size& size, const HostArrays<real>& values,
                  bool (Array::*which)() const, const std::string& folder);

@@ -12,7 +12,8 @@ static void fill_uniformly(const HostArray<real>& values, const Array& array, in
     std::seed_seq chunk_seed{seed, index, static_cast<int>(start / chunk)};
     std::mt19937_64 random(chunk_seed);
     for (size_t i = start; i < std::min(count, start + chunk); ++i) {
-      // The standard fixes the generator's bits but not its distributions, and inputs must not depend on the compiler.
+      // The standard fixes the generator's bits but not its distributions, and inputs must not depend on the
+      // compiler.
       const double fraction = static_cast<double>(static_cast<int64_t>(random() >> 11)) * 0x1p-53;
       values[i] = static_cast<real>(array.low + (array.high - array.low) * fraction);
     }

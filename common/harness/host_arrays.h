@@ -1,27 +1,10 @@
 // A problem's arrays in host memory.
 #pragma once
 
-#include <cstddef>
-#include <memory>
 #include <vector>
 
+#include "harness/host_array.h"
 #include "harness/problem.h"
-
-// Unlike std::vector, this is not cleared by one thread first, which takes seconds at size `large`.
-template <class T>
-class HostArray {
- public:
-  HostArray() = default;
-  explicit HostArray(size_t count) : values_(new T[count]), count_(count) {}
-
-  size_t size() const { return count_; }
-  T* data() const { return values_.get(); }
-  T& operator[](size_t i) const { return values_[i]; }
-
- private:
-  std::unique_ptr<T[]> values_;
-  size_t count_ = 0;
-};
 
 // One entry for each of the problem's arrays, in its order. Those that are not needed are empty.
 template <class T>

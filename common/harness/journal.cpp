@@ -11,7 +11,8 @@
 namespace journal {
 namespace {
 
-// The restart may run in a signal handler, where allocating is not safe. So all that it needs is made ready here.
+// The restart may run in a signal handler, where allocating is not safe. So all that it needs is made ready
+// here.
 constexpr int handover_descriptor = 197;
 constexpr const char* handover_variable = "CUDA_LADDER_RESTARTED";
 char** arguments = nullptr;
@@ -41,10 +42,11 @@ void catch_crashes() {
     sigaltstack(nullptr, &present);
     if ((present.ss_flags & SS_DISABLE) != 0) sigaltstack(&stack, nullptr);
   }
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_crash;
   action.sa_flags = SA_ONSTACK | SA_NODEFER;  // the next copy must not inherit a blocked signal
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT})
+    sigaction(signal, &action, nullptr);
   std::atexit([] {
     if (guarding) restart();
   });
@@ -85,7 +87,8 @@ void restart() {
 
   const int file = mkstemp(handover_path.data());
   unlink(handover_path.c_str());
-  if (write_all(file, entries.data(), entries.size() * sizeof(Result)) && dup2(file, handover_descriptor) >= 0) {
+  if (write_all(file, entries.data(), entries.size() * sizeof(Result)) &&
+      dup2(file, handover_descriptor) >= 0) {
     close(file);
     execvp(arguments[0], arguments);
   }

@@ -36,7 +36,8 @@ static bool run_and_print(const Options& options, char** argv) {
     case Format::json: print_json(run); break;
     case Format::polybench: print_polybench(run); break;
   }
-  return std::none_of(results.begin(), results.end(), [](const Result& r) { return r.status == Status::fail; });
+  return std::none_of(results.begin(), results.end(),
+                      [](const Result& r) { return r.status == Status::fail; });
 }
 
 static int stop(const char* why, int status) {
@@ -52,7 +53,9 @@ int main(int argc, char** argv) {
     bool all_right = true;
     switch (options.action) {
       case Action::help: std::fputs(usage, stdout); break;
-      case Action::version: std::printf("cuda-ladder %s (%s, %s)\n", this_build.version, this_build.toolkit, real_name); break;
+      case Action::version:
+        std::printf("cuda-ladder %s (%s, %s)\n", this_build.version, this_build.toolkit, real_name);
+        break;
       case Action::list: print_list(chosen_ladders(options)); break;
       case Action::run: all_right = run_and_print(options, argv); break;
     }

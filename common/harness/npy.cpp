@@ -39,9 +39,9 @@ void convert(const char* bytes, size_t count, real* values) {
 }
 
 const std::pair<const char*, decltype(&convert<float>)> converters[] = {
-    {"f2", convert<Half>},     {"f4", convert<float>},    {"f8", convert<double>},   {"b1", convert<uint8_t>},
-    {"i1", convert<int8_t>},   {"i2", convert<int16_t>},  {"i4", convert<int32_t>},  {"i8", convert<int64_t>},
-    {"u1", convert<uint8_t>},  {"u2", convert<uint16_t>}, {"u4", convert<uint32_t>}, {"u8", convert<uint64_t>},
+    {"f2", convert<Half>},    {"f4", convert<float>},    {"f8", convert<double>},   {"b1", convert<uint8_t>},
+    {"i1", convert<int8_t>},  {"i2", convert<int16_t>},  {"i4", convert<int32_t>},  {"i8", convert<int64_t>},
+    {"u1", convert<uint8_t>}, {"u2", convert<uint16_t>}, {"u4", convert<uint32_t>}, {"u8", convert<uint64_t>},
 };
 
 // The header is a Python dictionary. This is the text after a key, up to the first of `ends`.
@@ -69,7 +69,8 @@ NpyReader::NpyReader(std::string path) : path_(std::move(path)) {
   for (const int extent : shape_) promised *= extent;
   const auto held = static_cast<double>(file_bytes - file_.tellg());
   if (promised > held) {
-    refuse(formatted("it is cut off: its header promises %.0f bytes of data, and it holds %.0f", promised, held));
+    refuse(formatted("it is cut off: its header promises %.0f bytes of data, and it holds %.0f", promised,
+                     held));
   }
   count_ = static_cast<size_t>(promised) / item_bytes_;
 }
@@ -79,7 +80,8 @@ void NpyReader::refuse(const std::string& why) const { throw BadInput("cannot lo
 std::string NpyReader::read_header() {
   const auto next = [&](size_t bytes) {
     std::string text(bytes, '\0');
-    if (!file_.read(text.data(), static_cast<std::streamsize>(bytes))) refuse("it is cut off within its header");
+    if (!file_.read(text.data(), static_cast<std::streamsize>(bytes)))
+      refuse("it is cut off within its header");
     return text;
   };
   if (next(magic.size()) != magic) refuse("it is not a .npy file; write it with numpy.save");

@@ -13,12 +13,15 @@ void print_list(const std::vector<const Ladder*>& ladders) {
     std::printf("  arrays:");
     for (const Array& array : problem.arrays) {
       if (array.role == Role::temporary) continue;
-      const char* const role = array.role == Role::input ? "" : array.role == Role::output ? " (out)" : " (in, out)";
+      const char* const role = array.role == Role::input    ? ""
+                               : array.role == Role::output ? " (out)"
+                                                            : " (in, out)";
       std::printf(" %s[%s]%s", array.name, array.shape, role);
     }
     std::printf("\n");
     for (const Rung& rung : ladder->rungs) {
-      std::printf("  %s%s%s\n", rung.name.c_str(), rung.why_absent.empty() ? "" : ": skipped, ", rung.why_absent.c_str());
+      std::printf("  %s%s%s\n", rung.name.c_str(), rung.why_absent.empty() ? "" : ": skipped, ",
+                  rung.why_absent.c_str());
     }
   }
 }

@@ -1,4 +1,5 @@
-// The lines that PolyBench/GPU prints, for the scripts that parse them. A figure that was not measured is "nan".
+// The lines that PolyBench/GPU prints, for the scripts that parse them. A figure that was not measured is
+// "nan".
 #include <cmath>
 #include <cstdio>
 
@@ -11,8 +12,8 @@ void print_polybench(const Run& run) {
     const Problem& problem = outcome.trial.problem();
     for (const Result& result : outcome.results) {
       std::printf("%s %s at %s on %s: %s%s%s\n", problem.name, outcome.rung(result).name.c_str(),
-                  size_text(problem, outcome.trial.size).c_str(), run.gpu.name.c_str(), status_name(result.status),
-                  result.note[0] != '\0' ? ", " : "", result.note);
+                  size_text(problem, outcome.trial.size).c_str(), run.gpu.name.c_str(),
+                  status_name(result.status), result.note[0] != '\0' ? ", " : "", result.note);
       if (result.status == Status::skipped) continue;
       std::printf("GPU Time in seconds:\n%.9f\n", result.timing.median_us / 1e6);
       std::printf("CPU Time in seconds:\n%.9f\n", result.cpu_us / 1e6);

@@ -82,7 +82,8 @@ std::string json_value(const Field& field) {
 
 std::string json_members(const Record& record, const char* separator = ", ") {
   std::vector<std::string> members;
-  for (const Field& field : record) members.push_back(formatted("\"%s\": %s", field.name, json_value(field).c_str()));
+  for (const Field& field : record)
+    members.push_back(formatted("\"%s\": %s", field.name, json_value(field).c_str()));
   return joined(members, separator);
 }
 

@@ -11,11 +11,18 @@
 
 namespace {
 
-std::string cell(const char* format, double value) { return std::isfinite(value) ? formatted(format, value) : ""; }
+std::string cell(const char* format, double value) {
+  return std::isfinite(value) ? formatted(format, value) : "";
+}
 
 // Three significant digits, without an exponent.
 std::string rounded(double value, const char* unit) {
-  return std::isfinite(value) ? formatted("%.*f%s", value < 9.995 ? 2 : value < 99.95 ? 1 : 0, value, unit) : "";
+  return std::isfinite(value) ? formatted("%.*f%s",
+                                          value < 9.995   ? 2
+                                          : value < 99.95 ? 1
+                                                          : 0,
+                                          value, unit)
+                              : "";
 }
 
 std::string duration(double us) {
@@ -57,7 +64,8 @@ struct Tally {
   std::string breakdown() const {
     std::vector<std::string> pieces;
     pieces.reserve(counts.size());
-    for (const auto& [status, count] : counts) pieces.push_back(formatted("%d %s", count, status_name(status)));
+    for (const auto& [status, count] : counts)
+      pieces.push_back(formatted("%d %s", count, status_name(status)));
     return joined(pieces);
   }
 };
@@ -78,8 +86,8 @@ void print_ladder(const Run& run, const Outcome& outcome) {
 
   Tally tally;
   tally.add(outcome);
-  Table table({"<rung", "time", "spread", "gain", compute_bound ? "GFLOP/s" : "GB/s", "of ceiling", "vs library", "error",
-               "<check"});
+  Table table({"<rung", "time", "spread", "gain", compute_bound ? "GFLOP/s" : "GB/s", "of ceiling",
+               "vs library", "error", "<check"});
   double before_us = unknown, upload_us = unknown, download_us = unknown;
   for (const Result& result : outcome.results) {
     const Rung& rung = outcome.rung(result);
@@ -87,7 +95,8 @@ void print_ladder(const Run& run, const Outcome& outcome) {
     const double rate = ratio(compute_bound ? operations : bytes, us) / 1e3;
     table.add({rung.name, duration(us), cell("%.1f%%", 100 * result.timing.spread),
                rounded(rung.number > 0 ? ratio(before_us, us) : unknown, "x"), rounded(rate, ""),
-               cell("%.1f%%", 100 * rate / ceiling), rounded(ratio(tally.library_us, us), "x"), cell("%.1e", result.error),
+               cell("%.1f%%", 100 * rate / ceiling), rounded(ratio(tally.library_us, us), "x"),
+               cell("%.1e", result.error),
                result.status == Status::skipped ? std::string("skipped: ") + result.note
                : result.status == Status::fail  ? "FAIL"
                                                 : status_name(result.status)});
@@ -97,7 +106,8 @@ void print_ladder(const Run& run, const Outcome& outcome) {
   }
   table.print();
   std::puts("");
-  if (!std::isnan(tally.cpu_us)) std::printf("The plain loops on the CPU: %s\n", duration(tally.cpu_us).c_str());
+  if (!std::isnan(tally.cpu_us))
+    std::printf("The plain loops on the CPU: %s\n", duration(tally.cpu_us).c_str());
   if (!std::isnan(download_us)) {
     std::printf("Not in the times: copying the inputs to the GPU, %s, and the results back, %s\n",
                 duration(upload_us).c_str(), duration(download_us).c_str());
@@ -105,8 +115,8 @@ void print_ladder(const Run& run, const Outcome& outcome) {
 }
 
 void print_suite(const Run& run) {
-  Table table({"<Benchmark", "<size", "CPU time", "naive GPU", "best GPU", "<best rung", "library", "vs CPU", "vs naive",
-               "vs library", "<rungs", "<check"});
+  Table table({"<Benchmark", "<size", "CPU time", "naive GPU", "best GPU", "<best rung", "library", "vs CPU",
+               "vs naive", "vs library", "<rungs", "<check"});
   double log_sums[3] = {}, counts[3] = {};
   for (const Outcome& outcome : run.outcomes) {
     const Problem& problem = outcome.trial.problem();
@@ -119,9 +129,10 @@ void print_suite(const Run& run) {
       log_sums[i] += std::log(speedups[i]);
       ++counts[i];
     }
-    table.add({problem.name, size_text(problem, outcome.trial.size), duration(tally.cpu_us), duration(tally.naive_us),
-               duration(tally.best_us), tally.best_rung, duration(tally.library_us), rounded(speedups[0], "x"),
-               rounded(speedups[1], "x"), rounded(speedups[2], "x"), emulated ? tally.breakdown() : "", tally.verdict()});
+    table.add({problem.name, size_text(problem, outcome.trial.size), duration(tally.cpu_us),
+               duration(tally.naive_us), duration(tally.best_us), tally.best_rung, duration(tally.library_us),
+               rounded(speedups[0], "x"), rounded(speedups[1], "x"), rounded(speedups[2], "x"),
+               emulated ? tally.breakdown() : "", tally.verdict()});
   }
   const auto mean = [&](int i) { return rounded(std::exp(log_sums[i] / counts[i]), "x"); };
   if (!emulated) table.add({"geometric mean", "", "", "", "", "", "", mean(0), mean(1), mean(2), "", ""});
@@ -134,9 +145,10 @@ void print_checks(const Run& run) {
   for (size_t first = 0, end = 0; first < run.outcomes.size(); first = end) {
     const Trial& trial = run.outcomes[first].trial;
     Tally tally;
-    while (end < run.outcomes.size() && run.outcomes[end].trial.ladder == trial.ladder) tally.add(run.outcomes[end++]);
-    table.add({trial.problem().name, std::to_string(end - first), tally.breakdown(), cell("%.1e", tally.error),
-               tally.verdict()});
+    while (end < run.outcomes.size() && run.outcomes[end].trial.ladder == trial.ladder)
+      tally.add(run.outcomes[end++]);
+    table.add({trial.problem().name, std::to_string(end - first), tally.breakdown(),
+               cell("%.1e", tally.error), tally.verdict()});
   }
   std::puts("");
   table.print();
@@ -153,8 +165,8 @@ void print_notes(const Run& run, bool with_skipped) {
       if (result.status == Status::skipped) {
         if (with_skipped) skipped[result.note].insert(name);
       } else if (result.note[0] != '\0') {
-        lines.push_back(formatted("%s %s at %s: %s", result.status == Status::fail ? "FAIL" : "Unchecked:", name.c_str(),
-                                  size_text(problem, outcome.trial.size).c_str(), result.note));
+        lines.push_back(formatted("%s %s at %s: %s", result.status == Status::fail ? "FAIL" : "Unchecked:",
+                                  name.c_str(), size_text(problem, outcome.trial.size).c_str(), result.note));
       }
     }
   }
@@ -169,15 +181,15 @@ void print_notes(const Run& run, bool with_skipped) {
 
 void print_tables(const Run& run) {
   const int threads = cpu_threads();
-  std::printf("%s; %s; seed %d; CPU times on %d thread%s\n", run.gpu.name.c_str(), real_name, run.options.seed, threads,
-              threads == 1 ? "" : "s");
+  std::printf("%s; %s; seed %d; CPU times on %d thread%s\n", run.gpu.name.c_str(), real_name,
+              run.options.seed, threads, threads == 1 ? "" : "s");
   if (emulated) {
     std::puts("Kernels are emulated on the CPU: their results are checked, and there are no GPU times.");
   } else if (run.options.once) {
     std::puts("One launch each, with no warm-up: times include loading the kernels.");
   } else if (!std::isnan(run.gpu.gflop_per_s)) {
-    std::printf("Measured ceilings: read %.0f GB/s, copy %.0f GB/s, multiply-add %.0f GFLOP/s\n", run.gpu.read_gb_per_s,
-                run.gpu.copy_gb_per_s, run.gpu.gflop_per_s);
+    std::printf("Measured ceilings: read %.0f GB/s, copy %.0f GB/s, multiply-add %.0f GFLOP/s\n",
+                run.gpu.read_gb_per_s, run.gpu.copy_gb_per_s, run.gpu.gflop_per_s);
   }
 
   const bool checking = run.options.sizes.size() == 1 && lower_case(run.options.sizes[0]) == "awkward";

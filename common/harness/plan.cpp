@@ -53,7 +53,8 @@ static void require_known(const std::string& typed, const std::vector<const Ladd
     }
   }
   std::sort(choices.begin(), choices.end());
-  throw BadInput("unknown rung '" + typed + "'; the choices are " + joined(choices) + ", their numbers, top and all");
+  throw BadInput("unknown rung '" + typed + "'; the choices are " + joined(choices) +
+                 ", their numbers, top and all");
 }
 
 static std::vector<Size> chosen_sizes(const Problem& problem, const Options& options) {
@@ -68,10 +69,11 @@ static std::vector<Size> chosen_sizes(const Problem& problem, const Options& opt
   }
   if (options.load.empty()) return sizes;
 
-  const Size loaded = size_of_files(problem, options.load, options.sizes.empty() && !options.steps
-                                                               ? problem.standard.steps
-                                                               : sizes[0].steps);
-  if ((!options.sizes.empty() && loaded.dims != sizes[0].dims) || (options.steps && loaded.steps != sizes[0].steps)) {
+  const Size loaded =
+      size_of_files(problem, options.load,
+                    options.sizes.empty() && !options.steps ? problem.standard.steps : sizes[0].steps);
+  if ((!options.sizes.empty() && loaded.dims != sizes[0].dims) ||
+      (options.steps && loaded.steps != sizes[0].steps)) {
     throw BadInput("the files in " + options.load + " have size " + size_text(problem, loaded) +
                    ", which --size or --steps contradicts; leave the option out");
   }

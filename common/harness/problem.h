@@ -120,14 +120,14 @@ struct ProblemEntry {
 //   arguments(Arrays<T>)    the struct that the rungs get
 //   plain_loops(arguments)  the reference, in any precision T
 //   operations(arguments)   how many floating-point operations the problem takes
-#define PROBLEM(problem)                                                                \
-  static void describe(Problem&);                                                       \
-  static const ProblemEntry problem_entry([](Problem& p) {                              \
-    p.file = __FILE__;                                                                  \
+#define PROBLEM(problem)                                                                          \
+  static void describe(Problem&);                                                                 \
+  static const ProblemEntry problem_entry([](Problem& p) {                                        \
+    p.file = __FILE__;                                                                            \
     p.rung_arguments = [](const Arrays<real>& a, RungArguments& out) { out.hold(arguments(a)); }; \
-    p.count_operations = [](const Arrays<real>& a) { return operations(arguments(a)); }; \
-    p.solve = [](const Arrays<real>& a) { plain_loops(arguments(a)); };                 \
-    p.solve_wide = [](const Arrays<wide>& a) { plain_loops(arguments(a)); };            \
-    describe(p);                                                                        \
-  });                                                                                   \
+    p.count_operations = [](const Arrays<real>& a) { return operations(arguments(a)); };          \
+    p.solve = [](const Arrays<real>& a) { plain_loops(arguments(a)); };                           \
+    p.solve_wide = [](const Arrays<wide>& a) { plain_loops(arguments(a)); };                      \
+    describe(p);                                                                                  \
+  });                                                                                             \
   static void describe(Problem& problem)

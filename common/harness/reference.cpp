@@ -40,7 +40,8 @@ std::string element_name(const Problem& problem, const Array& array, const Size&
   return array.name + subscripts;
 }
 
-void require_finite(const Problem& problem, const Size& size, const HostArrays<real>& values, const char* what) {
+void require_finite(const Problem& problem, const Size& size, const HostArrays<real>& values,
+                    const char* what) {
   for (size_t a = 0; a < values.size(); ++a) {
     const size_t count = values[a].size();
     size_t first = count;
@@ -49,9 +50,9 @@ void require_finite(const Problem& problem, const Size& size, const HostArrays<r
       if (!std::isfinite(values[a][i])) first = std::min(first, i);
     }
     if (first == count) continue;
-    throw BadInput(formatted("%s %s is %g as a %s, so results cannot be checked; --no-check runs all the same", what,
-                             element_name(problem, problem.arrays[a], size, first).c_str(), values[a][first],
-                             real_name));
+    throw BadInput(formatted(
+        "%s %s is %g as a %s, so results cannot be checked; --no-check runs all the same", what,
+        element_name(problem, problem.arrays[a], size, first).c_str(), values[a][first], real_name));
   }
 }
 
@@ -113,7 +114,8 @@ Reference::Reference(const Problem& problem, const Size& size, const HostArrays<
   std::minstd_rand random;  // NOLINT(*-random-generator-seed, cert-msc*): a verdict must be repeatable
   for (int run = 1; run < runs; ++run) {
     const HostArrays<real> nearby = jittered(inputs, random);
-    pool_errors(solve(problem, size, nearby, problem.solve), solve(problem, size, nearby, problem.solve_wide));
+    pool_errors(solve(problem, size, nearby, problem.solve),
+                solve(problem, size, nearby, problem.solve_wide));
   }
 }
 
@@ -147,7 +149,8 @@ void Reference::judge(const HostArrays<real>& outputs, Result& result) const {
 #pragma omp parallel for reduction(max : error[ : 2]) reduction(+ : mismatches) if (count > worth_threads)
     for (size_t i = 0; i < count; ++i) {
       const int part = part_of(i);
-      const double difference = std::isfinite(outputs[a][i]) ? std::abs(outputs[a][i] - exact_[a][i]) : HUGE_VAL;
+      const double difference =
+          std::isfinite(outputs[a][i]) ? std::abs(outputs[a][i] - exact_[a][i]) : HUGE_VAL;
       error[part] = std::max(error[part], difference);
       if (difference > bound[part]) ++mismatches;
     }
@@ -163,8 +166,9 @@ void Reference::judge(const HostArrays<real>& outputs, Result& result) const {
   }
 
   if (!beyond_judging.empty() && std::isfinite(result.error)) {
-    result.conclude(Status::unchecked, formatted("on this input even the plain loops get no digit of %s right in %s",
-                                                 beyond_judging[0].c_str(), real_name));
+    result.conclude(Status::unchecked,
+                    formatted("on this input even the plain loops get no digit of %s right in %s",
+                              beyond_judging[0].c_str(), real_name));
   } else {
     result.conclude(faults.empty() ? Status::pass : Status::fail, joined(faults, ". "));
   }
@@ -178,8 +182,9 @@ std::string Reference::describe_mismatches(size_t a, const HostArray<real>& outp
   for (size_t i = 0; i < output.size() && examples.size() < 2; ++i) {
     const double bound = parts_[a][part_of(i)].bound();
     if (std::abs(output[i] - exact_[a][i]) <= bound) continue;
-    examples.push_back(formatted("%s is %.*g, expected %.*g (bound %.2g)", element_name(problem_, array, size_, i).c_str(),
-                                 digits, output[i], digits, static_cast<double>(exact_[a][i]), bound));
+    examples.push_back(formatted("%s is %.*g, expected %.*g (bound %.2g)",
+                                 element_name(problem_, array, size_, i).c_str(), digits, output[i], digits,
+                                 static_cast<double>(exact_[a][i]), bound));
   }
   return formatted("%.0f of %zu elements of %s are wrong: %s", count, output.size(), array.name,
                    joined(examples, "; ").c_str());

@@ -1,7 +1,7 @@
 // The right answer, and how far from it a rung may be.
 //
-// One rule serves every problem. The plain loops run twice, in `wide` and in `real` precision. The difference E
-// is what plain arithmetic gets wrong on this very data, and a rung may be wrong by 8 E.
+// One rule serves every problem. The plain loops run twice, in `wide` and in `real` precision. The difference
+// E is what plain arithmetic gets wrong on this very data, and a rung may be wrong by 8 E.
 #pragma once
 
 #include <array>

@@ -27,7 +27,7 @@ struct Result {
   int trial = 0;
   int rung = 0;
   Status status = Status::fail;
-  double error = unknown;      // the largest difference from the reference, over the reference's largest value
+  double error = unknown;  // the largest difference from the reference, over the reference's largest value
   double tolerance = unknown;  // what that error was allowed to be
   double mismatches = unknown;
   Timing timing;

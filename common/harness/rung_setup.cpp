@@ -54,7 +54,8 @@ void* RungSetup::scratch_bytes(size_t bytes) {
     return scratch_.emplace_back(bytes, guarded_).data();
   } catch (const CudaError& error) {
     if (error.code != cudaErrorMemoryAllocation) throw;
-    throw Skipped(formatted("needs %.0f MB more GPU memory for its scratch", static_cast<double>(bytes) / 1e6));
+    throw Skipped(
+        formatted("needs %.0f MB more GPU memory for its scratch", static_cast<double>(bytes) / 1e6));
   }
 }
 

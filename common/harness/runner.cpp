@@ -44,7 +44,8 @@ class Bench {
   void run(const Rung& rung, Result& result) {
     if (reference_) result.cpu_us = reference_->cpu_us();
     try {
-      result.conclude(Status::fail, "it crashed or ended the program; an access out of bounds is the usual cause");
+      result.conclude(Status::fail,
+                      "it crashed or ended the program; an access out of bounds is the usual cause");
       const journal::CrashGuard guard(result);
       measure(rung, result);
     } catch (const Skipped& skipped) {
@@ -76,7 +77,8 @@ class Bench {
       setup.poison_scratch();
     };
     const auto inspect = [&] {
-      if (reference_ || !options_.save.empty()) result.download_us = gpu_time_of([&] { device_.download(outputs_); });
+      if (reference_ || !options_.save.empty())
+        result.download_us = gpu_time_of([&] { device_.download(outputs_); });
       result.conclude(Status::unchecked, "");
       if (reference_) reference_->judge(outputs_, result);
       for (const std::string& damage : {setup.damage(), device_.damage()}) {
@@ -119,12 +121,14 @@ void require_memory(const Trial& trial, const Options& options) {
   // The reference holds every array in both precisions, and the wide one is twice the size.
   const double on_host = problem.bytes_read(trial.size) + problem.bytes_written(trial.size) +
                          (options.check ? 3 * on_device : 0) + (emulated ? on_device : 0);
-  require(on_host, static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)), "host");
+  require(on_host, static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
+          "host");
 }
 
 void run_trial(const Trial& trial, int index, const Options& options, const Gpu& gpu) {
   const std::vector<Rung>& rungs = trial.ladder->rungs;
-  const std::string title = formatted("%s %s: ", trial.problem().name, size_text(trial.problem(), trial.size).c_str());
+  const std::string title =
+      formatted("%s %s: ", trial.problem().name, size_text(trial.problem(), trial.size).c_str());
   std::optional<Bench> bench;  // made when the first rung needs it
 
   // Returns whether the rung ran.

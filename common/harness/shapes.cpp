@@ -24,7 +24,8 @@ int Problem::extent(const char* dimension, const Size& size) const {
 
 std::vector<int> Problem::shape(const Array& array, const Size& size) const {
   std::vector<int> extents;
-  for (const std::string& dimension : split(array.shape, ' ')) extents.push_back(extent(dimension.c_str(), size));
+  for (const std::string& dimension : split(array.shape, ' '))
+    extents.push_back(extent(dimension.c_str(), size));
   return extents;
 }
 

@@ -10,8 +10,9 @@ static const std::pair<const char*, Size Problem::*> presets[] = {
     {"mini", &Problem::mini}, {"standard", &Problem::standard}, {"large", &Problem::large}};
 
 static Size parse_dimensions(const Problem& problem, const std::string& text) {
-  const std::string choices = formatted("the choices are mini, standard, large, awkward, one number, or %s as in %s",
-                                        dimension_names(problem).c_str(), joined(problem.mini.dims, "x").c_str());
+  const std::string choices =
+      formatted("the choices are mini, standard, large, awkward, one number, or %s as in %s",
+                dimension_names(problem).c_str(), joined(problem.mini.dims, "x").c_str());
   std::vector<std::string> pieces = split(lower_case(text), 'x');
   if (pieces.size() == 1) pieces.resize(problem.dimensions.size(), std::string(pieces[0]));
   if (pieces.size() != problem.dimensions.size()) {
@@ -24,7 +25,8 @@ static Size parse_dimensions(const Problem& problem, const std::string& text) {
       size.dims.push_back(whole_number(piece, "a dimension", 1, longest_dimension));
     }
   } catch (const BadInput& error) {
-    throw BadInput(formatted("bad size '%s' for %s: %s; %s", text.c_str(), problem.name, error.what(), choices.c_str()));
+    throw BadInput(
+        formatted("bad size '%s' for %s: %s; %s", text.c_str(), problem.name, error.what(), choices.c_str()));
   }
   return size;
 }
@@ -37,7 +39,8 @@ static std::vector<Size> named_sizes(const Problem& problem, const std::string& 
   return {parse_dimensions(problem, text)};
 }
 
-std::vector<Size> parse_size(const Problem& problem, const std::string& text, std::optional<int> steps, int seed) {
+std::vector<Size> parse_size(const Problem& problem, const std::string& text, std::optional<int> steps,
+                             int seed) {
   std::vector<Size> sizes = named_sizes(problem, text, seed);
   if (steps && problem.has_steps()) {
     for (Size& size : sizes) size.steps = *steps;
@@ -53,7 +56,8 @@ void require_legal(const Problem& problem, const Size& size) {
       throw BadInput(cannot + formatted("%s must be at least %d", dimension.name, dimension.minimum));
     }
     if (extent > dimension.maximum) {
-      const char* why = dimension.maximum == most_grid_rows ? ", since a grid has at most 65535 blocks in y" : "";
+      const char* why =
+          dimension.maximum == most_grid_rows ? ", since a grid has at most 65535 blocks in y" : "";
       throw BadInput(cannot + formatted("the limit for %s is %d%s", dimension.name, dimension.maximum, why));
     }
     if (dimension.not_above != nullptr && extent > problem.extent(dimension.not_above, size)) {
@@ -62,8 +66,9 @@ void require_legal(const Problem& problem, const Size& size) {
   }
   for (const Array& array : problem.arrays) {
     if (problem.count(array, size) > INT_MAX) {
-      throw BadInput(cannot + formatted("%s would be %s, and the limit for an array is %d elements (2^31 - 1)",
-                                        array.name, joined(problem.shape(array, size), "x").c_str(), INT_MAX));
+      throw BadInput(cannot +
+                     formatted("%s would be %s, and the limit for an array is %d elements (2^31 - 1)",
+                               array.name, joined(problem.shape(array, size), "x").c_str(), INT_MAX));
     }
   }
 }

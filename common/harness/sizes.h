@@ -8,7 +8,8 @@
 #include "harness/problem.h"
 
 // One size, or several for "awkward". `steps`, if given, replaces theirs.
-std::vector<Size> parse_size(const Problem& problem, const std::string& text, std::optional<int> steps, int seed);
+std::vector<Size> parse_size(const Problem& problem, const std::string& text, std::optional<int> steps,
+                             int seed);
 
 // Throws BadInput, naming the limit, if the problem cannot run at this size.
 void require_legal(const Problem& problem, const Size& size);

@@ -26,7 +26,8 @@ static Timing summarise(const std::vector<double>& sorted) {
   Timing timing;
   timing.median_us = (sorted[(n - 1) / 2] + sorted[n / 2]) / 2;
   timing.min_us = sorted[0];
-  if (n > 1 && timing.median_us > 0) timing.spread = (sorted[n - 1 - n / 4] - sorted[n / 4]) / timing.median_us;
+  if (n > 1 && timing.median_us > 0)
+    timing.spread = (sorted[n - 1 - n / 4] - sorted[n / 4]) / timing.median_us;
   timing.samples = static_cast<int>(n);
   return timing;
 }

@@ -1,0 +1,18 @@
+// One thread per cell, and one launch per plane. A plane is too little work to fill a GPU, so the time goes
+// to the gaps between launches.
+#include "conv3d.h"
+
+__global__ static void conv3d_naive(Conv3d p, int i) {
+  const int k = blockIdx.x * blockDim.x + threadIdx.x;
+  const int j = blockIdx.y * blockDim.y + threadIdx.y;
+  if (j >= p.nj || k >= p.nk) return;
+
+  const bool inner = i > 0 && i < p.ni - 1 && j > 0 && j < p.nj - 1 && k > 0 && k < p.nk - 1;
+  const auto at = [&](int di, int dj, int dk) { return p.A[((i + di) * p.nj + j + dj) * p.nk + k + dk]; };
+  p.B[(i * p.nj + j) * p.nk + k] = inner ? filter_3x3x3(at) : 0;
+}
+
+RUNG(Conv3d p) {
+  const dim3 block(32, 8);
+  for (int i = 0; i < p.ni; ++i) conv3d_naive<<<grid_covering(p.nk, p.nj, block), block>>>(p, i);
+}

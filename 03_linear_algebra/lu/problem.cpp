@@ -1,0 +1,57 @@
+#include "harness/problem.h"
+
+#include <algorithm>
+
+#include "harness/cpu_loops.h"
+#include "lu.h"
+
+// The arithmetic is the textbook's. Taking this many steps on a row while it is in the cache only saves
+// traffic.
+constexpr int panel = 16;
+
+template <class T>
+static LuOf<T> arguments(const Arrays<T>& a) {
+  return {a("n"), a["A"]};
+}
+
+// Subtracts from row i its multiples of the finished rows first..end-1, in that order.
+template <class T>
+static void eliminate(LuOf<T> p, int i, int first, int end) {
+  T* const row = &p.A[i * p.n];
+  T factors[panel] = {};
+  for (int k = first; k < end; ++k) {
+    factors[k - first] = -row[k];
+    for (int j = k + 1; j < end; ++j) row[j] -= row[k] * p.A[k * p.n + j];
+  }
+  add_multiples(row + end, p.n - end, factors, &p.A[first * p.n + end], p.n, end - first);
+}
+
+template <class T>
+static void plain_loops(LuOf<T> p) {
+  for (int first = 0; first < p.n; first += panel) {
+    const int end = std::min(p.n, first + panel);
+    for (int k = first; k < end; ++k) {
+      eliminate(p, k, first, k);
+      const T pivot = p.A[k * p.n + k];
+      if (pivot == 0) refuse_data("A has a zero pivot in row", k, "and LU does not exchange rows");
+      for (int j = k + 1; j < p.n; ++j) p.A[k * p.n + j] /= pivot;
+    }
+#pragma omp parallel for if ((p.n - end) * (p.n - end) > worth_threads)
+    for (int i = end; i < p.n; ++i) eliminate(p, i, first, end);
+  }
+}
+
+static double operations(Lu p) { return 2.0 / 3 * p.n * p.n * p.n; }
+
+PROBLEM(problem) {
+  problem.name = "LU";
+  problem.summary = "A = L U in place, without pivoting";
+  problem.dimensions = {{"n"}};
+  Array matrix{"A", "n n", Role::in_place};
+  matrix.diagonal = 2;  // stable without pivoting, yet the updates still matter
+  matrix.judged_apart = [](int i, int j, int, int) { return j > i; };  // U is smaller than L by a pivot
+  problem.arrays = {matrix};
+  problem.mini = {{101}};
+  problem.standard = {{2048}};
+  problem.large = {{8192}};
+}
