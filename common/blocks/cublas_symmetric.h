@@ -26,7 +26,7 @@ class BlasSymmetric {
   BlasSymmetric(Setup& setup, Blas blas, int n)
       : blas_(blas),
         n_(n),
-        triangle_(n / 128 * (n / 128) > Setup::attribute(cudaDevAttrMultiProcessorCount)
+        triangle_(n / 128 * (n / 128) > device_attribute(cudaDevAttrMultiProcessorCount)
                       ? setup.scratch<real>(n * n)
                       : nullptr) {}
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/real.h"
+
 template <class T>
 void add_multiples(T* y, int n, const T* a, const T* x, size_t stride, int terms) {
   int k = 0;

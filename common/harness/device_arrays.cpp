@@ -13,7 +13,8 @@ static void copy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) 
 }
 
 // Compares bits, so that an input that holds NaN equals itself.
-static std::string changed_input(const DeviceBuffer& buffer, const HostArray<real>& input, const char* name) {
+static std::string changed_input(const GuardedBuffer& buffer, const HostArray<real>& input,
+                                 const char* name) {
   const HostArray<real> piece(std::min<size_t>(input.size(), 1 << 20));
   for (size_t start = 0; start < input.size(); start += piece.size()) {
     const size_t bytes = std::min(piece.size(), input.size() - start) * sizeof(real);
@@ -35,7 +36,7 @@ DeviceArrays::DeviceArrays(const Problem& problem, const Size& size, const HostA
   for (size_t a = 0; a < inputs.size(); ++a) {
     const size_t bytes = problem.count(problem.arrays[a], size) * sizeof(real);
     arrays.pointers.push_back(static_cast<real*>(buffers_.emplace_back(bytes, guarded).data()));
-    const DeviceBuffer& original =
+    const GuardedBuffer& original =
         originals_.emplace_back(problem.arrays[a].role == Role::in_place ? bytes : 0, false);
     copy(original.data(), inputs[a].data(), original.bytes(), cudaMemcpyHostToDevice);
   }
@@ -52,7 +53,7 @@ double DeviceArrays::bytes_needed(const Problem& problem, const Size& size) {
 }
 
 void DeviceArrays::wipe() const {
-  for (const DeviceBuffer& buffer : buffers_) {
+  for (const GuardedBuffer& buffer : buffers_) {
     buffer.poison();
     buffer.write_guards();
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/device_buffer.h"
+#include "harness/guarded_buffer.h"
 #include "harness/host_arrays.h"
 
 class DeviceArrays {
@@ -32,7 +32,7 @@ class DeviceArrays {
  private:
   const Problem& problem_;
   const HostArrays<real>& inputs_;
-  std::vector<DeviceBuffer> buffers_;
-  std::vector<DeviceBuffer> originals_;  // of in-place arrays, so that a reset needs no transfer
+  std::vector<GuardedBuffer> buffers_;
+  std::vector<GuardedBuffer> originals_;  // of in-place arrays, so that a reset needs no transfer
   RungArguments arguments_{};
 };

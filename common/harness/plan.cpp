@@ -89,22 +89,23 @@ std::vector<Trial> plan_trials(const Options& options) {
   if (rungs.empty()) rungs = {options.format == Format::polybench ? "1_naive" : "all"};
   for (const std::string& typed : rungs) require_known(typed, ladders);
 
+  const bool wants_top = std::any_of(rungs.begin(), rungs.end(), is_top);
+
   std::vector<Trial> trials;
   for (const Ladder* ladder : ladders) {
-    Trial trial{ladder, {}, {}, std::any_of(rungs.begin(), rungs.end(), is_top)};
+    std::vector<int> named;
     for (size_t i = 0; i < ladder->rungs.size(); ++i) {
       const auto names_it = [&](const std::string& typed) { return names_rung(typed, ladder->rungs[i]); };
-      if (std::any_of(rungs.begin(), rungs.end(), names_it)) trial.rungs.push_back(static_cast<int>(i));
+      if (std::any_of(rungs.begin(), rungs.end(), names_it)) named.push_back(static_cast<int>(i));
     }
-    const size_t count = trial.rungs.size() + (trial.wants_top ? 1 : 0);
+    const size_t count = named.size() + (wants_top ? 1 : 0);
     if (options.format == Format::polybench && count > 1) {
       throw BadInput("--format polybench shows one rung, not '" + joined(rungs, ",") + "'");
     }
     if (count == 0) continue;
     for (const Size& size : chosen_sizes(ladder->problem, options)) {
       require_legal(ladder->problem, size);
-      trial.size = size;
-      trials.push_back(trial);
+      trials.push_back({ladder, size, named, wants_top});
     }
     if (!options.save.empty()) require_safe_to_save(*ladder, options.load, options.save);
   }

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "basics/check.h"
+#include "basics/device.h"
 #include "harness/real.h"
 
 // How many pieces of size `piece` it takes to cover `total`.
@@ -43,13 +43,12 @@ class Setup {
   // Ends the rung here; it is shown as `skipped`, with the reason.
   [[noreturn]] static void skip(const char* reason);
 
-  // A fact about the GPU in use, such as cudaDevAttrMultiProcessorCount.
-  static int attribute(cudaDeviceAttr which);
-
-  // Lets a kernel have more than 48 KB of dynamic shared memory, or skips the rung on a GPU without that much.
+  // Lets a kernel have more than 48 KB of dynamic shared memory, or skips the rung on a GPU without that
+  // much.
   template <class Kernel>
   static void allow_shared(Kernel* kernel, int bytes) {
-    if (bytes > attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) skip("needs more shared memory per block");
+    if (bytes > device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))
+      skip("needs more shared memory per block");
     CUDA_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
   }
 
@@ -58,7 +57,7 @@ class Setup {
   static int resident_blocks(Kernel* kernel, int threads, size_t shared_bytes = 0) {
     int per_sm = 0;
     CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, threads, shared_bytes));
-    return per_sm * attribute(cudaDevAttrMultiProcessorCount);
+    return per_sm * device_attribute(cudaDevAttrMultiProcessorCount);
   }
 
  protected:

@@ -4,13 +4,6 @@
 
 void Setup::skip(const char* reason) { throw Skipped(reason); }
 
-int Setup::attribute(cudaDeviceAttr which) {
-  int device = 0, value = 0;
-  CUDA_CHECK(cudaGetDevice(&device));
-  CUDA_CHECK(cudaDeviceGetAttribute(&value, which, device));
-  return value;
-}
-
 RungSetup::~RungSetup() {
   for (auto release = releases_.rbegin(); release != releases_.rend(); ++release) (*release)();
 }
@@ -60,7 +53,7 @@ void* RungSetup::scratch_bytes(size_t bytes) {
 }
 
 void RungSetup::poison_scratch() const {
-  for (const DeviceBuffer& buffer : scratch_) buffer.poison();
+  for (const GuardedBuffer& buffer : scratch_) buffer.poison();
 }
 
 std::string RungSetup::damage() const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/device_buffer.h"
+#include "harness/guarded_buffer.h"
 #include "harness/rung.h"
 
 // Thrown by Setup::skip.
@@ -34,6 +34,6 @@ class RungSetup final : public Setup {
   void* scratch_bytes(size_t bytes) override;
 
   bool guarded_;
-  std::vector<DeviceBuffer> scratch_;
+  std::vector<GuardedBuffer> scratch_;
   std::vector<std::function<void()>> releases_;
 };

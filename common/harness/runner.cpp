@@ -113,10 +113,8 @@ void require_memory(const Trial& trial, const Options& options) {
     throw BadInput(formatted("%s at %s needs %.1f GB of %s memory, and there are %.1f GB", problem.name,
                              size_text(problem, trial.size).c_str(), needed / 1e9, where, present / 1e9));
   };
-  size_t free_bytes = 0, total_bytes = 0;
-  CUDA_CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
   const double on_device = DeviceArrays::bytes_needed(problem, trial.size);
-  require(on_device, static_cast<double>(free_bytes), "free GPU");
+  require(on_device, static_cast<double>(free_device_bytes()), "free GPU");
 
   // The reference holds every array in both precisions, and the wide one is twice the size.
   const double on_host = problem.bytes_read(trial.size) + problem.bytes_written(trial.size) +

@@ -1,4 +1,4 @@
-#include "harness/device_buffer.h"
+#include "harness/guarded_buffer.h"
 
 #include <cuda_runtime.h>
 
@@ -13,9 +13,9 @@ static uint32_t next_guard_word() {
   return (sizeof(real) == 4 ? 0x7fa00000 : 0x7ff40000) | (++serial & 0xffff);
 }
 
-void DeviceBuffer::Free::operator()(char* memory) const { cudaFree(memory); }
+void GuardedBuffer::Free::operator()(char* memory) const { cudaFree(memory); }
 
-DeviceBuffer::DeviceBuffer(size_t bytes, bool guarded)
+GuardedBuffer::GuardedBuffer(size_t bytes, bool guarded)
     : bytes_(bytes), guard_(guarded ? guard_bytes / sizeof(uint32_t) : 0, next_guard_word()) {
   void* memory = nullptr;
   CUDA_CHECK(cudaMalloc(&memory, bytes + (guarded ? 2 * guard_bytes : 0)));
@@ -23,18 +23,18 @@ DeviceBuffer::DeviceBuffer(size_t bytes, bool guarded)
   write_guards();
 }
 
-void DeviceBuffer::poison() const {
+void GuardedBuffer::poison() const {
   if (bytes_ > 0) CUDA_CHECK(cudaMemsetAsync(data(), 0xff, bytes_));
 }
 
-void DeviceBuffer::write_guards() const {
+void GuardedBuffer::write_guards() const {
   if (guard_.empty()) return;
   for (char* band : {memory_.get(), memory_.get() + guard_bytes + bytes_}) {
     CUDA_CHECK(cudaMemcpy(band, guard_.data(), guard_bytes, cudaMemcpyHostToDevice));
   }
 }
 
-std::string DeviceBuffer::damage(const std::string& name) const {
+std::string GuardedBuffer::damage(const std::string& name) const {
   if (guard_.empty()) return "";
   std::vector<uint32_t> band(guard_.size());
   for (const ptrdiff_t start : {static_cast<ptrdiff_t>(bytes_), -static_cast<ptrdiff_t>(guard_bytes)}) {

@@ -7,11 +7,11 @@
 #include <vector>
 
 // Device memory between two guard bands, which show whether a kernel wrote outside it.
-class DeviceBuffer {
+class GuardedBuffer {
  public:
   static constexpr size_t guard_bytes = 4096;
 
-  DeviceBuffer(size_t bytes, bool guarded);
+  GuardedBuffer(size_t bytes, bool guarded);
 
   void* data() const { return memory_.get() + guard_.size() * sizeof guard_[0]; }
   size_t bytes() const { return bytes_; }
