@@ -2,21 +2,13 @@
 
 #include <sys/mman.h>
 
-#include <cstdio>
-#include <cstdlib>
-
 namespace emulator {
 
 constexpr size_t guard_bytes = size_t{64} * 1024;  // below the stack, so that an overflow crashes at once
 
 Fibre make_fibre(void (*entry)(), unsigned number) {
-  void* mapping = mmap(nullptr, guard_bytes + fibre_stack_bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (mapping == MAP_FAILED || mprotect(mapping, guard_bytes, PROT_NONE) != 0) {
-    std::perror("emulator: no memory for a thread's stack");
-    std::abort();
-  }
-  char* stack = static_cast<char*>(mapping) + guard_bytes;
+  char* stack = map_pages(guard_bytes + fibre_stack_bytes) + guard_bytes;
+  mprotect(stack - guard_bytes, guard_bytes, PROT_NONE);
   permit(stack, fibre_stack_bytes);
   char* top = stack + fibre_stack_bytes - size_t{number} % 64 * 320;
 #ifdef __x86_64__

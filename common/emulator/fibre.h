@@ -4,9 +4,7 @@
 
 #include <cstddef>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#endif
+#include "emulator/pages.h"
 
 namespace emulator {
 
@@ -20,7 +18,7 @@ struct Fibre {
   size_t stack_bytes = 0;
 };
 
-// As much local memory as a GPU allows a thread. Pages that are never touched cost nothing.
+// As much local memory as a GPU allows a thread.
 constexpr size_t fibre_stack_bytes = size_t{512} * 1024;
 
 // Declaring all other registers lost makes the compiler save those that are in use.
@@ -65,14 +63,9 @@ inline void announce_switch(Fibre& from, const Fibre& to) {
 inline void finish_switch() {
   __sanitizer_finish_switch_fiber(fake_stack, &fibre_left->stack, &fibre_left->stack_bytes);
 }
-
-inline void forbid(const void* start, size_t bytes) { ASAN_POISON_MEMORY_REGION(start, bytes); }
-inline void permit(const void* start, size_t bytes) { ASAN_UNPOISON_MEMORY_REGION(start, bytes); }
 #else
 inline void announce_switch(Fibre& /*from*/, const Fibre& /*to*/) {}
 inline void finish_switch() {}
-inline void forbid(const void* /*start*/, size_t /*bytes*/) {}
-inline void permit(const void* /*start*/, size_t /*bytes*/) {}
 #endif
 
 // Returns when some fibre switches back to `from`.

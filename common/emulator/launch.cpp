@@ -74,7 +74,7 @@ void run_grid(const Launch& launch, const Closure& closure) {
     return true;
   };
 
-#if defined(_OPENMP) && !defined(__SANITIZE_ADDRESS__)
+#ifdef _OPENMP
   // Most launches are over sooner than other threads would wake, so those join only a long one.
   const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(10);
   while (run_next_block()) {
@@ -86,6 +86,9 @@ void run_grid(const Launch& launch, const Closure& closure) {
 #else
   while (run_next_block()) continue;
 #endif
+
+  const Fault seen = observer != nullptr ? observer->launch_ended() : Fault{};
+  if (seen.error != cudaSuccess) fail_launch(launch, seen.error, seen.why);
 }
 
 }  // namespace

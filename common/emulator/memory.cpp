@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "emulator/fibre.h"
+#include "emulator/pages.h"
 #include "emulator/runtime.h"
 
 namespace emulator {
@@ -64,7 +64,7 @@ cudaError_t allocate(void** pointer, size_t bytes, Memory kind) {
   bytes_in_use += bytes;
 
   char* start = static_cast<char*>(mapping) + margin;
-  memset(mapping, 0xff, bytes + 2 * margin);  // NaN, so that relying on fresh memory being 0 shows
+  memset(mapping, poison, bytes + 2 * margin);  // so that relying on fresh memory being 0 shows
   forbid(mapping, margin);
   forbid(start + bytes, margin);
   allocations[start] = {start, bytes, kind, true};

@@ -65,6 +65,15 @@ std::string running_thread();
 
 // shared_memory.cpp
 
+// It lies alone in the middle of its own mapping, `shared_reach` bytes from either end.
+struct SharedVariable {
+  const char* name;
+  unsigned char* start;
+  size_t bytes;
+};
+constexpr size_t shared_reach = size_t{256} * 1024;
+constexpr unsigned char poison = 0xff;  // fills new memory; NaN in both precisions
+
 void open_shared_memory(size_t dynamic_bytes, size_t limit);
 Fault close_shared_memory();
 
@@ -74,9 +83,10 @@ class Observer {
   virtual void range_opened(const char* name) = 0;
   virtual void range_closed() = 0;
   virtual void launch_began(const Launch& launch) = 0;
+  virtual Fault launch_ended() = 0;
   virtual void block_began() = 0;
   virtual void block_ended() = 0;
-  virtual void shared_declared(const void* start, size_t bytes, const char* name) = 0;
+  virtual void shared_declared(const SharedVariable& variable) = 0;
   virtual void barrier_passed() = 0;
   virtual void warp_synchronised(unsigned warp, unsigned lanes) = 0;
 

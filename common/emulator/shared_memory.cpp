@@ -1,63 +1,100 @@
-// The shared memory of the running block: how much it has declared, and its dynamic buffer.
+// The shared memory of the running block. Each variable starts as NaN, between margins that must stay so.
 #include <algorithm>
 #include <vector>
 
-#include "emulator/fibre.h"
+#include "emulator/pages.h"
 #include "emulator/runtime.h"
 
 namespace emulator {
 namespace {
 
-constexpr unsigned char poison = 0xff;  // NaN in both precisions
-constexpr size_t margin = 1024;         // around the dynamic buffer; after the block it must be untouched
+constexpr size_t margin = 512;
 
-alignas(margin) thread_local unsigned char buffer[margin + max_shared_bytes + margin];
-thread_local size_t dynamic_bytes, total_bytes, limit_bytes;
-thread_local bool block_is_running;
-thread_local std::vector<const void*> declared;
+struct SharedMemory {
+  bool block_is_running = false;
+  size_t dynamic_bytes = 0, static_bytes = 0, limit = 0;
+  std::vector<SharedVariable> in_use;
+  std::vector<SharedVariable> at_file_scope;  // no thread passes these, so they are always in use
+};
+
+thread_local SharedMemory shared;
+
+// A variable's description is kept at the start of its mapping.
+const SharedVariable& variable_at(const volatile void* start) {
+  return *reinterpret_cast<const SharedVariable*>(reinterpret_cast<uintptr_t>(start) - shared_reach);
+}
+
+void use(const SharedVariable& variable) {
+  memset(variable.start - margin, poison, margin + variable.bytes + margin);
+  forbid(variable.start - margin, margin);
+  forbid(variable.start + variable.bytes, margin);
+  shared.in_use.push_back(variable);
+  if (observer != nullptr) observer->shared_declared(variable);
+}
+
+bool is_untouched(const unsigned char* band) {
+  permit(band, margin);
+  return band[0] == poison && memcmp(band, band + 1, margin - 1) == 0;
+}
 
 }  // namespace
 
-void* DynamicShared::address() { return buffer + margin; }
-
-void open_shared_memory(size_t dynamic, size_t limit) {
-  block_is_running = true;
-  dynamic_bytes = total_bytes = dynamic;
-  limit_bytes = limit;
-  declared.clear();
-  memset(buffer, poison, margin + dynamic + margin);
-  forbid(buffer, margin);
-  forbid(buffer + margin + dynamic, sizeof buffer - margin - dynamic);
-  if (observer != nullptr) observer->shared_declared(buffer + margin, dynamic, "extern __shared__");
+void* place_shared_bytes(size_t bytes, const char* name) {
+  char* pages = map_pages(shared_reach + bytes + shared_reach);
+  return (new (pages) SharedVariable{name, reinterpret_cast<unsigned char*>(pages + shared_reach), bytes})
+      ->start;
 }
 
-Fault close_shared_memory() {
-  block_is_running = false;
-  permit(buffer, sizeof buffer);
-  const unsigned char* end = buffer + margin + dynamic_bytes;
-  if (end[0] == poison && memcmp(end, end + 1, margin - 1) == 0 && memcmp(end, buffer, margin) == 0)
-    return {};
-  return {cudaErrorIllegalAddress,
-          format("block %s wrote outside its %zu bytes of dynamic shared memory, the third value in <<<>>>",
-                 to_text(blockIdx).c_str(), dynamic_bytes)};
+void* DynamicShared::address() {
+  thread_local void* const start = place_shared_bytes(max_shared_bytes, "extern __shared__");
+  return start;
 }
 
-bool declare_shared(const volatile void* address, size_t bytes, const char* name) {
-  void* start = const_cast<void*>(address);
-  if (!block_is_running || std::find(declared.begin(), declared.end(), start) != declared.end()) return true;
-  declared.push_back(start);
-  total_bytes += bytes;
-  const size_t static_bytes = total_bytes - dynamic_bytes;
-  if (total_bytes > limit_bytes || static_bytes > default_shared_bytes) {
+void open_shared_memory(size_t dynamic_bytes, size_t limit) {
+  shared.block_is_running = true;
+  shared.dynamic_bytes = dynamic_bytes;
+  shared.static_bytes = 0;
+  shared.limit = limit;
+  SharedVariable dynamic = variable_at(DynamicShared::address());
+  dynamic.bytes = dynamic_bytes;
+  use(dynamic);
+  for (const SharedVariable& variable : shared.at_file_scope) use(variable);
+}
+
+bool declare_shared(const volatile void* address) {
+  const auto is_it = [&](const SharedVariable& other) { return other.start == address; };
+  if (std::any_of(shared.in_use.begin(), shared.in_use.end(), is_it)) return true;
+  const SharedVariable& variable = variable_at(address);
+  if (!shared.block_is_running) {
+    shared.at_file_scope.push_back(variable);
+    return true;
+  }
+  shared.static_bytes += variable.bytes;
+  if (shared.static_bytes > default_shared_bytes ||
+      shared.static_bytes + shared.dynamic_bytes > shared.limit) {
     fault(
         cudaErrorInvalidValue,
         format("with `%s`, a block has %zu bytes of static and %zu of dynamic shared memory; the limits are "
                "%zu static and %zu in all",
-               name, static_bytes, dynamic_bytes, default_shared_bytes, limit_bytes));
+               variable.name, shared.static_bytes, shared.dynamic_bytes, default_shared_bytes, shared.limit));
   }
-  memset(start, poison, bytes);
-  if (observer != nullptr) observer->shared_declared(start, bytes, name);
+  use(variable);
   return true;
+}
+
+Fault close_shared_memory() {
+  Fault fault;
+  for (const SharedVariable& variable : shared.in_use) {
+    const bool before = !is_untouched(variable.start - margin);
+    const bool after = !is_untouched(variable.start + variable.bytes);
+    if (!before && !after) continue;
+    fault = {cudaErrorIllegalAddress,
+             format("block %s wrote %s the %zu bytes of `%s` in shared memory; make explain names the line",
+                    to_text(blockIdx).c_str(), before ? "before" : "past", variable.bytes, variable.name)};
+  }
+  shared.in_use.clear();
+  shared.block_is_running = false;
+  return fault;
 }
 
 }  // namespace emulator

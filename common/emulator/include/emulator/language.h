@@ -19,14 +19,7 @@
 #define __shared__ __emulator_shared__
 #define __launch_bounds__(...) __emulator_bounds__ __VA_ARGS__ @
 
-// A CPU thread runs one block at a time, so its thread-local variables serve as shared memory.
-#if defined(__SANITIZE_ADDRESS__)
-// AddressSanitizer guards only plain statics. Its build runs all blocks on one CPU thread.
-#undef __shared__
-#define __shared__ __emulator_static_shared__
-#endif
-
-// In the order x, y, z of the running thread. Unlike thread_local, __thread needs no check at each use.
+// Of the running thread. Unlike thread_local, __thread needs no check at each use.
 extern __thread uint3 threadIdx, blockIdx;
 extern __thread dim3 blockDim, gridDim;
 constexpr int warpSize = 32;
@@ -45,8 +38,16 @@ struct Site {
 // Waits for the whole block, and returns how many of its threads voted yes.
 int barrier(bool vote, Site site);
 
-// Follows every __shared__ declaration. The first thread to pass fills the variable with NaN bits.
-bool declare_shared(const volatile void* address, size_t bytes, const char* name);
+// A CPU thread runs one block at a time, so it needs one copy of each __shared__ variable.
+void* place_shared_bytes(size_t bytes, const char* name);
+
+template <class T>
+T& place_shared(const char* name) {
+  return *static_cast<T*>(place_shared_bytes(sizeof(T), name));
+}
+
+// Every thread calls this as it passes a variable's declaration. The first of a block fills it with NaN.
+bool declare_shared(const volatile void* address);
 
 // What an `extern __shared__` array points to.
 struct DynamicShared {
