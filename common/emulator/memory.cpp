@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <map>
+#include <set>
 
 #include "emulator/pages.h"
 #include "emulator/runtime.h"
@@ -76,6 +77,13 @@ void* symbol_address(const void* symbol, size_t bytes) {
   const char* start = static_cast<const char*>(symbol);
   allocations[start] = {start, bytes, Memory::device, false};
   return const_cast<char*>(start);
+}
+
+void name_memory(const void* pointer, const char* name) {
+  static auto& names = *new std::set<std::string>;  // a report may come after the memory is freed
+  if (const Allocation* allocation = allocation_near(pointer)) {
+    allocations[allocation->start].name = names.insert(name).first->c_str();
+  }
 }
 
 const Allocation* allocation_near(const volatile void* address) {

@@ -37,6 +37,7 @@ struct Allocation {
   size_t bytes;
   Memory kind;
   bool mapped;  // by the emulator, unlike a __device__ variable
+  const char* name = "";
 };
 
 // The allocation that `address` is in, or has strayed from. Null for the host's own memory.
