@@ -19,17 +19,10 @@ __device__ float follow(float x) {
 __global__ static void branching_kernel(float* data, unsigned group) {
   float& x = data[blockIdx.x * blockDim.x + threadIdx.x];
   switch (path_of(threadIdx.x, group)) {
-    case 0:
-      x = follow<0>(x);
-      break;
-    case 1:
-      x = follow<1>(x);
-      break;
-    case 2:
-      x = follow<2>(x);
-      break;
-    default:
-      x = follow<3>(x);
+    case 0: x = follow<0>(x); break;
+    case 1: x = follow<1>(x); break;
+    case 2: x = follow<2>(x); break;
+    default: x = follow<3>(x);
   }
 }
 

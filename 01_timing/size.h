@@ -29,6 +29,7 @@ inline void measure_size() {
     return giga_per_second(static_cast<double>(reads * sizeof(float4)), time);
   };
 
+  const size_t l2_bytes = device_attribute(cudaDevAttrL2CacheSize);
   double smallest = 0, largest = 0, cached = 0;
   std::puts("        data      read once   read over and over");
   for (size_t count = 1 << 14; count <= data.size(); count *= 4) {
@@ -37,7 +38,7 @@ inline void measure_size() {
                 once, often);
     if (smallest == 0) smallest = once;
     largest = once;
-    cached = std::max(cached, often);
+    if (cached == 0 || count * sizeof(float4) <= l2_bytes / 2) cached = often;
   }
   std::printf(
       "Conclusion: against the largest size, the smallest is read at %.1f%% of the speed, and cached data at "

@@ -149,7 +149,7 @@ def test_a_cut_off_trace_is_reported_as_far_as_it_goes(report):
     cut = trace(kernel("whole", 1, 2), kernel("crashed", 0, 0), kernel("half", 3, 4))[:-30]
     output = report([cut]).stderr
     assert re.search(r"GPU activities: +100.00% .* whole", output)
-    assert "crashed did not finish" in output
+    assert "crashed has no times" in output
     assert "last records are missing" in output
 
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <vector>
 
 #include "check.h"
@@ -34,10 +35,15 @@ class EventTimer {
   cudaEvent_t start_ = nullptr, stop_ = nullptr;
 };
 
-// The median of five calls of `measure`, after one that warms up and is thrown away.
+// The median of five calls of `measure`, after a warm-up. One call is too short for that: clocks take time to
+// rise, and for some milliseconds after a large cudaFree and cudaMalloc the memory is slower.
 template <class Measure>
 double warm_median(Measure measure) {
-  measure();
+  const auto warm = std::chrono::steady_clock::now() + std::chrono::milliseconds(15);
+  do {
+    measure();
+  } while (std::chrono::steady_clock::now() < warm);
+
   std::vector<double> samples(5);
   for (double& sample : samples) sample = measure();
   std::sort(samples.begin(), samples.end());

@@ -48,7 +48,9 @@ int main(int argc, char** argv) {
   wait_for<<<1, 1>>>(5'000'000);  // nobody waits for this one
   if (ending == "reset") cudaDeviceReset();
   if (ending == "restart") {
+    nvtxRangePushA("before the crash");
     cudaDeviceSynchronize();
+    nvtxRangePop();
     scale<float><<<1, 1>>>(nullptr, 2);
     cudaDeviceSynchronize();
     execl(argv[0], argv[0], nullptr);

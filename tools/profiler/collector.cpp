@@ -136,10 +136,8 @@ void save_activity(const void* activity) {
       return save(call_record(CUPTI_CB_DOMAIN_RUNTIME_API, *static_cast<const CUpti_ActivityAPI*>(activity)));
     case CUPTI_ACTIVITY_KIND_DRIVER:
       return save(call_record(CUPTI_CB_DOMAIN_DRIVER_API, *static_cast<const CUpti_ActivityAPI*>(activity)));
-    case CUPTI_ACTIVITY_KIND_MARKER:
-      return save_marker(*static_cast<const CUpti_ActivityMarker2*>(activity));
-    default:
-      return;
+    case CUPTI_ACTIVITY_KIND_MARKER: return save_marker(*static_cast<const CUpti_ActivityMarker2*>(activity));
+    default: return;
   }
 }
 
@@ -165,9 +163,7 @@ void save_everything() {
 }
 
 // After a kernel has crashed, programs tend to abort or to start afresh, and exit handlers never run.
-void CUPTIAPI watch_for_crash(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
-                              const void* data) {
-  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+void watch_for_crash(const CUpti_CallbackData& call) {
   if (call.callbackSite != CUPTI_API_EXIT) return;
   const cudaError_t error = *static_cast<const cudaError_t*>(call.functionReturnValue);
   const bool crashed = error == cudaErrorIllegalAddress || error == cudaErrorLaunchTimeout ||
@@ -178,6 +174,19 @@ void CUPTIAPI watch_for_crash(void* /*user*/, CUpti_CallbackDomain /*domain*/, C
   save_note(Record::warning,
             "A kernel crashed (CUDA error " + std::to_string(error) + "). Try `make sanitize`.");
   save_everything();
+}
+
+// A crash also wipes the times that are still on the GPU, so fetch them whenever a range, such as a rung,
+// ends. The limit spares programs that mark every small step.
+void fetch_finished_work() {
+  static std::atomic<uint64_t> fetches{0};
+  if (++fetches <= 1000) cuptiActivityFlushAll(0);
+}
+
+void CUPTIAPI on_call(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+                      const void* data) {
+  if (domain == CUPTI_CB_DOMAIN_NVTX) fetch_finished_work();
+  if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) watch_for_crash(*static_cast<const CUpti_CallbackData*>(data));
 }
 
 void at_exit() {
@@ -202,7 +211,8 @@ void start_tracing() {
   std::atexit(at_exit);
 
   CUpti_SubscriberHandle subscriber = nullptr;
-  if (!worked(cuptiSubscribe(&subscriber, watch_for_crash, nullptr))) return;
+  if (!worked(cuptiSubscribe(&subscriber, on_call, nullptr))) return;
+  worked(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_NVTX, CUPTI_CBID_NVTX_nvtxRangePop));
   for (const CUpti_CallbackId waiting_call :
        {CUPTI_RUNTIME_TRACE_CBID_cudaDeviceSynchronize_v3020,
         CUPTI_RUNTIME_TRACE_CBID_cudaStreamSynchronize_v3020,

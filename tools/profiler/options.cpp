@@ -50,26 +50,13 @@ void require(bool condition, const std::string& message) {
 
 void take_option(Options& options, int option, const std::string& word, std::string value) {
   switch (option) {
-    case 'h':
-      options.help = true;
-      break;
-    case 's':
-      options.gpu_summary = options.api_summary = true;
-      break;
-    case 'G':
-      options.gpu_summary = true;
-      break;
-    case 'A':
-      options.api_summary = true;
-      break;
-    case 'T':
-      options.gpu_trace = true;
-      break;
-    case 'C':
-      options.csv = true;
-      break;
-    case 'P':
-      break;
+    case 'h': options.help = true; break;
+    case 's': options.gpu_summary = options.api_summary = true; break;
+    case 'G': options.gpu_summary = true; break;
+    case 'A': options.api_summary = true; break;
+    case 'T': options.gpu_trace = true; break;
+    case 'C': options.csv = true; break;
+    case 'P': break;
     case 'u':
       require(value == "s" || value == "ms" || value == "us" || value == "ns",
               "the time unit '" + value + "' is none of s, ms, us and ns.");
@@ -94,10 +81,8 @@ void take_option(Options& options, int option, const std::string& word, std::str
     case 'o':
       throw std::invalid_argument(word +
                                   " writes a file for a timeline viewer, as nsys does: try `make nsys`.");
-    case ':':
-      throw std::invalid_argument(word + " needs a value.");
-    default:
-      throw std::invalid_argument("this stand-in has no option " + word + ".\n" + usage);
+    case ':': throw std::invalid_argument(word + " needs a value.");
+    default: throw std::invalid_argument("this stand-in has no option " + word + ".\n" + usage);
   }
 }
 

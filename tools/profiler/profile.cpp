@@ -55,7 +55,7 @@ Trace read_trace(const std::filesystem::path& path) {
       if (record.start != 0 && record.end >= record.start) {
         trace.gpu_work.push_back(record);
       } else {
-        trace.warnings.insert(record.name + " did not finish, and is left out.");
+        trace.warnings.insert(record.name + " has no times, as after a crash, and is left out.");
       }
     }
   }

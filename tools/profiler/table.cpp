@@ -25,17 +25,14 @@ Unit unit_for(double value, const std::string& wanted, std::initializer_list<Uni
 Unit unit_of(Column::Type type, double value, const Options& options) {
   const auto in_csv = [&](const char* name) { return options.csv ? name : ""; };
   switch (type) {
-    case Column::percent:
-      return {"%", 1};
+    case Column::percent: return {"%", 1};
     case Column::nanoseconds:
       return unit_for(value, options.time_unit.empty() ? in_csv("us") : options.time_unit,
                       {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}});
     case Column::bytes:
       return unit_for(value, in_csv("B"), {{"B", 1}, {"KB", 1 << 10}, {"MB", 1 << 20}, {"GB", 1 << 30}});
-    case Column::bytes_per_second:
-      return unit_for(value, in_csv("GB/s"), {{"MB/s", 1e6}, {"GB/s", 1e9}});
-    default:
-      return {"", 1};
+    case Column::bytes_per_second: return unit_for(value, in_csv("GB/s"), {{"MB/s", 1e6}, {"GB/s", 1e9}});
+    default: return {"", 1};
   }
 }
 
@@ -46,7 +43,7 @@ int decimals(Column::Type type, double figure, const Unit& unit, const Options& 
     return unit.size == 1e9 ? 9 : 6;
   // Five significant digits.
   int count = 4;
-  for (double limit = 10; count > 0 && figure >= limit; limit *= 10) --count;
+  for (double limit = 9.99995; count > 0 && figure >= limit; limit *= 10) --count;
   return count;
 }
 
