@@ -9,7 +9,7 @@ namespace {
 cudaError_t last_error = cudaSuccess;
 cudaError_t pending_error = cudaSuccess;  // of a launch, and not yet returned by any call
 cudaError_t explained_error = cudaSuccess;
-std::string explanation;
+OUTLIVES_STATICS std::string explanation;
 
 struct Description {
   const char* name;

@@ -14,7 +14,7 @@ namespace emulator {
 namespace {
 
 // By kernel: the dynamic shared memory that cudaFuncSetAttribute has allowed.
-std::map<const void*, size_t> allowed_shared;
+OUTLIVES_STATICS std::map<const void*, size_t> allowed_shared;
 
 // How much dynamic shared memory was allowed, or 0 if none was asked for. Where the kernel's address is not
 // known, it gets the most that any kernel has.

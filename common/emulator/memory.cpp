@@ -19,8 +19,8 @@ size_t next_address = size_t{0x2000} << 32;  // far from where Linux puts the he
 // Mapped before and after each allocation. It leaves the start aligned to 256 bytes, as CUDA promises.
 constexpr size_t margin = 256;
 
-// By start. Never destroyed, since static objects may free their memory at exit.
-auto& allocations = *new std::map<const char*, Allocation>;
+OUTLIVES_STATICS std::map<const char*, Allocation> allocations;  // by start
+OUTLIVES_STATICS std::set<std::string> names;  // kept, since a report may come after the memory is freed
 size_t bytes_in_use = 0;
 
 void unmap(const Allocation& allocation) {
@@ -80,7 +80,6 @@ void* symbol_address(const void* symbol, size_t bytes) {
 }
 
 void name_memory(const void* pointer, const char* name) {
-  static auto& names = *new std::set<std::string>;  // a report may come after the memory is freed
   if (const Allocation* allocation = allocation_near(pointer)) {
     allocations[allocation->start].name = names.insert(name).first->c_str();
   }

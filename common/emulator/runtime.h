@@ -6,6 +6,9 @@
 #include <functional>
 #include <string>
 
+// For the runtime's own state: a program's static objects may call CUDA as they are made and destroyed.
+#define OUTLIVES_STATICS [[gnu::init_priority(101)]]
+
 namespace emulator {
 
 // The limits of a T4.

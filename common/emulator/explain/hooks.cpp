@@ -11,6 +11,9 @@ namespace {
 
 Watcher watcher;
 
+// A function takes one more step after it has reported its exit. Its stack frame gives that step away.
+thread_local const void* frame_just_left;
+
 // The watcher may share library code with the kernels' files, hooks and all, so it must not watch itself.
 template <class Tell>
 void if_watching(Tell tell) {
@@ -83,14 +86,17 @@ void __tsan_init() {}
 void __tsan_vptr_update(void*, void*) {}
 
 void __tsan_func_entry(void* caller) {
+  frame_just_left = nullptr;
   if_watching([&] { watcher.enter_function(caller); });
 }
 
 void __tsan_func_exit() {
+  frame_just_left = __builtin_dwarf_cfa();
   if_watching([] { watcher.leave_function(); });
 }
 
 void __sanitizer_cov_trace_pc() {
+  if (__builtin_dwarf_cfa() == frame_just_left) return;
   if_watching([code = CALLER] { watcher.step(code); });
 }
 

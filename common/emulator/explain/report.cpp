@@ -23,7 +23,8 @@ std::ofstream open_counts() {
   return file;
 }
 
-std::ofstream& counts = *new std::ofstream(open_counts());  // outlives the report that is printed at exit
+// The last report may be printed at exit, so the file is never closed.
+std::ofstream& counts = *new std::ofstream(open_counts());
 
 std::string path_text(const SourceLine& at) {
   const std::string relative =

@@ -1,0 +1,59 @@
+// Access patterns whose costs are known, for `make explain`. The same file runs under ncu.
+#include "expect.h"
+
+constexpr int side = 32;
+
+template <int Padding>
+__global__ void transpose(float* to, const float* from, int n) {
+  __shared__ float tile[side][side + Padding];
+  const int x = threadIdx.x, y = threadIdx.y;
+  tile[y][x] = from[(blockIdx.y * side + y) * n + blockIdx.x * side + x];  // into the tile
+  __syncthreads();
+  to[(blockIdx.x * side + y) * n + blockIdx.y * side + x] = tile[x][y];  // out of the tile
+}
+
+// Odd lanes skip the load in even rounds, so a lane's n-th load is not always in the n-th round.
+__global__ void diverge(float* to, const float* from, int rounds) {
+  float sum = 0;
+  for (int round = 0; round < rounds; ++round) {
+    if (threadIdx.x % 2 == 0 || round % 2 == 1) sum += __ldg(from + round * 32 + threadIdx.x);  // diverged
+  }
+  to[threadIdx.x] = sum;  // joined again
+}
+
+// Each lane moves the element that it is told, if any, through global and shared memory.
+template <class T>
+__global__ void gather(T* to, const T* from, const int* elements) {
+  __shared__ T table[1024];
+  const int element = elements[threadIdx.x];
+  if (element >= 0) table[element] = from[element];  // gathered
+  __syncthreads();
+  if (element >= 0) to[threadIdx.x] = table[element];  // looked up
+}
+
+template <class T>
+static void run_gather(const int* elements) {
+  gather<<<1, 32>>>(managed<T>(32), managed<T>(1024), elements);
+}
+
+// patterns            runs the kernels with fixed patterns
+// patterns BYTES ...  runs gather, for each group of a size and 32 elements
+int main(int count, char** words) {
+  if (count == 1) {
+    const int n = 4 * side;
+    float* to = managed<float>(n * n);
+    const float* from = managed<float>(n * n);
+    transpose<0><<<dim3(4, 4), dim3(side, side)>>>(to, from, n);
+    transpose<1><<<dim3(4, 4), dim3(side, side)>>>(to, from, n);
+    diverge<<<1, 32>>>(to, from, 10);
+  }
+  for (char** word = words + 1; word + 33 <= words + count; word += 33) {
+    int* elements = managed<int>(32);
+    for (int lane = 0; lane < 32; ++lane) elements[lane] = atoi(word[1 + lane]);
+    if (atoi(*word) == 4) run_gather<float>(elements);
+    if (atoi(*word) == 8) run_gather<double>(elements);
+    if (atoi(*word) == 16) run_gather<float4>(elements);
+    EXPECT_DONE();
+  }
+  EXPECT_DONE();
+}
