@@ -18,8 +18,7 @@ struct Description {
 
 Description describe(cudaError_t error) {
 #define CASE(name, number, text) \
-  case name:                     \
-    return {#name, text};
+  case name: return {#name, text};
   switch (error) { EMULATOR_ERRORS(CASE) }
 #undef CASE
   return {"unrecognized error code", "unrecognized error code"};

@@ -19,14 +19,10 @@ unsigned shuffle_source(WarpCall kind, unsigned lane, int operand, int width) {
   const unsigned last = first + width - 1;
   const unsigned step = operand & (warpSize - 1);
   switch (kind) {
-    case WarpCall::shuffle_up:
-      return lane >= first + step ? lane - step : lane;
-    case WarpCall::shuffle_down:
-      return lane + step <= last ? lane + step : lane;
-    case WarpCall::shuffle_xor:
-      return (lane ^ step) <= last ? lane ^ step : lane;
-    default:
-      return first + (step & (width - 1));
+    case WarpCall::shuffle_up: return lane >= first + step ? lane - step : lane;
+    case WarpCall::shuffle_down: return lane + step <= last ? lane + step : lane;
+    case WarpCall::shuffle_xor: return (lane ^ step) <= last ? lane ^ step : lane;
+    default: return first + (step & (width - 1));
   }
 }
 

@@ -1,5 +1,5 @@
-// Barriers, shuffles, votes and atomics against plain loops, on seeded random shapes. With nvcc, this same file
-// checks those loops against a GPU.
+// Barriers, shuffles, votes and atomics against plain loops, on seeded random shapes. With nvcc, this same
+// file checks those loops against a GPU.
 #include <random>
 
 #include "expect.h"

@@ -56,7 +56,7 @@ double per_request(uint64_t total, const Traffic& traffic) {
   return static_cast<double>(total) / static_cast<double>(traffic.requests);
 }
 
-void print_traffic(Space space, Action action, std::string_view array, const Traffic& traffic) {
+void print_traffic(Space space, Action action, std::string_view array, int width, const Traffic& traffic) {
   const double each = per_request(traffic.cost, traffic);
   const double least = per_request(traffic.least_cost, traffic);
   std::string verdict = space == Space::global ? "" : ", no bank conflicts";
@@ -64,7 +64,7 @@ void print_traffic(Space space, Action action, std::string_view array, const Tra
     verdict = space == Space::global ? format(", where %.1f would hold the data", least)
                                      : format(", %.1f-way bank conflicts", each / least);
   }
-  printf("      %-13s %-10s %10llu requests %5.1f %s per request%s\n", kind_text(space, action).c_str(),
+  printf("      %-13s %-*s %9llu requests %5.1f %s per request%s\n", kind_text(space, action).c_str(), width,
          std::string(array).c_str(), static_cast<unsigned long long>(traffic.requests), each,
          space == Space::global ? "sectors" : "passes", verdict.c_str());
 }
@@ -85,21 +85,24 @@ class KernelReport {
     // The accesses of one line to one array add up.
     std::map<Origin, std::map<std::tuple<Space, Action, std::string_view>, Traffic>> by_line;
     std::map<std::pair<Space, Action>, Traffic> totals;
+    int width = 0;
     for (const auto& [key, traffic] : kernel_.traffic) {
       const auto& [place, space, action, array] = key;
       by_line[places_.origin(place)][{space, action, array}] += traffic;
       totals[{space, action}] += traffic;
+      width = max(width, static_cast<int>(array.size()));
     }
     for (const auto& [origin, rows] : by_line) {
       print_origin(origin, 4);
       for (const auto& [key, traffic] : rows) {
         const auto& [space, action, array] = key;
-        print_traffic(space, action, array, traffic);
+        print_traffic(space, action, array, width, traffic);
         write_row(origin, kind_text(space, action), array, traffic);
       }
     }
-    if (!totals.empty()) printf("    the whole kernel\n");
-    for (const auto& [key, traffic] : totals) print_traffic(key.first, key.second, "", traffic);
+    if (totals.size() == kernel_.traffic.size()) return;  // they would say nothing new
+    printf("    the whole kernel\n");
+    for (const auto& [key, traffic] : totals) print_traffic(key.first, key.second, "", width, traffic);
   }
 
   // Returns how many there are. Those of the same lines count once.

@@ -13,6 +13,14 @@ static unsigned thread_number() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
+// A program without ranges gets its report at exit, and may never have looked at the errors of its launches.
+Watcher::~Watcher() {
+  const bool faulty =
+      std::any_of(kernels_.begin(), kernels_.end(), [](auto& k) { return !k.findings.empty(); });
+  range_closed();
+  if (faulty) _Exit(1);
+}
+
 void Watcher::range_opened(const char* name) {
   range_closed();
   title_ = name;

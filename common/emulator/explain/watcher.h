@@ -14,7 +14,7 @@ class Watcher final : public emulator::Observer {
   static inline thread_local bool is_watching = false;
 
   Watcher() { emulator::observer = this; }
-  ~Watcher() { range_closed(); }
+  ~Watcher();
 
   // From the hooks. `code` is the address that the hook returns to.
   void enter_function(const void* code);
