@@ -41,7 +41,7 @@ build = (settings=$$(env $2 $(SCRIPTS)/configure.sh) && \
 
 .PHONY: all clean help
 all:
-	+@$(call build,program $(if $(LESSON)$(ONLY)$(EXTRA_RUNGS)$(filter-out ./run,$(PROGRAM)),,lessons))
+	+@$(call build,program $(if $(LESSON)$(ONLY)$(SOURCE)$(EXTRA_RUNGS)$(filter-out ./run,$(PROGRAM)),,lessons))
 
 clean:
 	rm -rf run $(if $(LESSON),$(ROOT)/build/*/*/$(LESSON),build 0[0-9]_*/run)

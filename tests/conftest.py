@@ -14,7 +14,18 @@ pytest_plugins = ["mini_course"]
 # `make test` hands its variables down. Those that choose the toolkit, ARCH and BACKEND apply to the tests'
 # own builds too; these would change what the tests build or run.
 MAKE_STATE = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL")
-for name in (*MAKE_STATE, "ARGS", "ONLY", "EXTRA_RUNGS", "PROGRAM", "PRECISION", "SANITIZE", "LAUNCH", "V"):
+for name in (
+    *MAKE_STATE,
+    "ARGS",
+    "ONLY",
+    "EXTRA_RUNGS",
+    "SOURCE",
+    "PROGRAM",
+    "PRECISION",
+    "SANITIZE",
+    "LAUNCH",
+    "V",
+):
     os.environ.pop(name, None)
 
 

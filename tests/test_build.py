@@ -163,6 +163,7 @@ def test_extra_rungs_and_program_leave_the_users_run_alone(course):
         ({"EXTRA_RUNGS": "absent.cu"}, ["absent.cu"]),
         ({"EXTRA_RUNGS": "02_conv/run.cu"}, ["named for its problem"]),
         ({"EXTRA_RUNGS": f"{GEMM}/1_naive.cu"}, ["already has"]),
+        ({"SOURCE": "absent.cu"}, ["SOURCE=absent.cu"]),
         ({"PRECISION": "half"}, ["half", "float", "double"]),
         ({"BACKEND": "hip"}, ["hip", "cuda", "cpu"]),
         ({"BACKEND": "cuda"}, ["nvcc", "docs/setup.md"]),
@@ -226,6 +227,15 @@ def test_launch_starts_the_cuda_build_though_this_machine_has_no_gpu(course):
     result = succeeded(course.make("run", ONLY="conv2d", LAUNCH="srun --gres=gpu:1"))
     assert lines("srun", result.stdout) == ["--gres=gpu:1"]
     assert lines("arch", result.stdout) == ["75"]
+
+
+@pytest.mark.parametrize("lesson", ["", LESSON])
+def test_source_is_a_whole_program_with_no_harness(course, lesson):
+    write(
+        course.root / lesson / "mine.cu", '#include "announce.h"\nint main(int n, char**) { return n - 1; }\n'
+    )
+    result = succeeded(course.make("check", lesson=lesson, SOURCE="mine.cu"))
+    assert lines("linked", result.stdout) == [f"{lesson}/mine.cu".lstrip("/")]
 
 
 def test_run_fails_when_the_program_does(course):

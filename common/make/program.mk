@@ -16,11 +16,16 @@ field = $(word $1,$(subst :, ,$2))
 select = $(shell $(foreach name,ONLY EXTRA_RUNGS LESSON SM PRECISION LIBRARIES,$(name)=$(call quote,$($(name)))) \
   common/make/select.sh $1)
 
-# $(call program_rules,GOAL,LESSONS,DESTINATION). Each choice of files is linked in a folder of its own and then
-# copied, so the destination always holds what was last asked for.
+# A path that the user gave, as the root sees it.
+from_root = $(if $(filter /%,$(firstword $1)),,$(or $(LESSON),.)/)$1
+# What a lesson's program is made from: its run.cu alone, or the harness and its problems.
+contents = $(if $(filter $(PROBLEM_LESSONS),$1),$1,$1/run.cu)
+
+# $(call program_rules,GOAL,CONTENTS,DESTINATION), where CONTENTS is one .cu file or some lessons. Each choice of
+# files is linked in a folder of its own and then copied, so the destination holds what was last asked for.
 define program_rules
-  ifneq ($(filter 00_% 01_%,$2),)
-    plan := source:$2/run.cu
+  ifneq ($(filter %.cu,$2),)
+    plan := source:$2
   else
     plan := $$(call select,$2) $(addprefix source:,$(HARNESS_SOURCES))
     $$(if $$(filter complete,$$(plan)),,$$(error nothing was built))
@@ -34,8 +39,8 @@ define program_rules
     $$(eval $$(call objects,$$(call field,1,$$(extra))): PROBLEM_INCLUDE = -I$$(call field,2,$$(extra))))
   $$(folder)/build.o: RUNGS := $$(call tagged,rung,$$(plan))
   $$(folder)/run: NEEDED := $$(sort $$(call tagged,library,$$(plan)))
-  $$(folder)/run: SHOWN := $(if $(word 2,$2),,$2/)run
-  $$(folder)/run: $$(linked) $(if $(filter 00_% 01_%,$2),,$$(folder)/build.o)
+  $$(folder)/run: SHOWN := $3
+  $$(folder)/run: $$(linked) $(if $(filter %.cu,$2),,$$(folder)/build.o)
 
   .PHONY: $1
   $1: $$(folder)/run
@@ -52,14 +57,21 @@ $(BUILD)/%/run:
 	@mkdir -p $(@D)
 	$(call step,link,$(SHOWN))$(LINKER) $^ $(foreach name,$(NEEDED),$(call link_library,$(name))) $(RUNTIME_LINK) -o $@
 
-DESTINATION := $(call quote,$(if $(filter /%,$(firstword $(PROGRAM))),,$(or $(LESSON),.)/)$(PROGRAM))
 ifneq ($(filter program,$(MAKECMDGOALS)),)
-  $(eval $(call program_rules,program,$(or $(LESSON),$(PROBLEM_LESSONS)),$$(DESTINATION)))
+  DESTINATION := $(call quote,$(subst /./,/,$(call from_root,$(PROGRAM))))
+  CONTENTS := $(if $(LESSON),$(call contents,$(LESSON)),$(PROBLEM_LESSONS))
+  ifneq ($(SOURCE),)
+    CONTENTS := $(shell realpath -eqs --relative-base=. $(call quote,$(call from_root,$(SOURCE))))
+    ifneq ($(words $(CONTENTS)) $(suffix $(CONTENTS)),1 .cu)
+      $(error SOURCE=$(SOURCE) must be one .cu file that exists, with no space in its path)
+    endif
+  endif
+  $(eval $(call program_rules,program,$(CONTENTS),$$(DESTINATION)))
 endif
 
 .PHONY: lessons
 ifneq ($(filter lessons,$(MAKECMDGOALS)),)
-  $(foreach lesson,$(LESSONS),$(eval $(call program_rules,$(lesson),$(lesson),$(lesson)/run)))
+  $(foreach lesson,$(LESSONS),$(eval $(call program_rules,$(lesson),$(call contents,$(lesson)),$(lesson)/run)))
   lessons: $(LESSONS)
 	@:
 endif

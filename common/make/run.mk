@@ -2,7 +2,7 @@
 
 PROGRAM_COMMAND = "$(if $(findstring /,$(PROGRAM)),,./)$(PROGRAM)"
 EMULATED := $(ROOT)/build/emulated/$(LESSON)$(if $(LESSON),/)run
-NO_HARNESS := $(filter 00_% 01_%,$(LESSON))
+NO_HARNESS := $(SOURCE)$(filter 00_% 01_%,$(LESSON))
 
 # $(call arguments,OPTIONS) is those options of the harness, where there is one, and then the user's.
 arguments = $(if $(NO_HARNESS),,$1 $(if $(filter 1,$(SANITIZE)),--no-guards)) $(ARGS)
