@@ -36,9 +36,7 @@ DeviceArrays::DeviceArrays(const Problem& problem, const Size& size, const HostA
   for (size_t a = 0; a < inputs.size(); ++a) {
     const size_t bytes = problem.count(problem.arrays[a], size) * sizeof(real);
     arrays.pointers.push_back(static_cast<real*>(buffers_.emplace_back(bytes, guarded).data()));
-    const GuardedBuffer& original =
-        originals_.emplace_back(problem.arrays[a].role == Role::in_place ? bytes : 0, false);
-    copy(original.data(), inputs[a].data(), original.bytes(), cudaMemcpyHostToDevice);
+    originals_.emplace_back(problem.arrays[a].role == Role::in_place ? bytes : 0, false);
   }
   problem.rung_arguments(arrays, arguments_);
 }
@@ -53,9 +51,10 @@ double DeviceArrays::bytes_needed(const Problem& problem, const Size& size) {
 }
 
 void DeviceArrays::wipe() const {
-  for (const GuardedBuffer& buffer : buffers_) {
-    buffer.poison();
-    buffer.write_guards();
+  for (size_t a = 0; a < buffers_.size(); ++a) {
+    buffers_[a].poison();
+    buffers_[a].write_guards();
+    copy(originals_[a].data(), inputs_[a].data(), originals_[a].bytes(), cudaMemcpyHostToDevice);
   }
 }
 

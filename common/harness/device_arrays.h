@@ -16,7 +16,7 @@ class DeviceArrays {
   // The struct of sizes and device pointers that the rungs get.
   const void* arguments() const { return arguments_.bytes; }
 
-  // Leaves no value in any array, and mends the guard bands.
+  // Leaves no value in any array, and mends whatever the stray writes of an earlier rung may have hit.
   void wipe() const;
 
   void upload() const;

@@ -17,6 +17,14 @@ static std::string file_of(const fs::path& folder, const Array& array) {
   return folder / (std::string(array.name) + ".npy");
 }
 
+static std::string input_files(const Problem& problem) {
+  std::vector<std::string> files;
+  for (const Array& array : problem.arrays) {
+    if (array.is_given()) files.push_back(file_of("", array));
+  }
+  return joined(files);
+}
+
 Size size_of_files(const Problem& problem, const std::string& folder, int steps) {
   struct Known {
     int extent;
@@ -26,6 +34,11 @@ Size size_of_files(const Problem& problem, const std::string& folder, int steps)
   for (const Array& array : problem.arrays) {
     if (!array.is_given()) continue;
     const std::string file = file_of(folder, array);
+    std::error_code unreadable;
+    if (!fs::exists(file, unreadable) && !unreadable) {
+      throw BadInput(formatted("cannot load %s: there is no such file; %s takes a folder with %s",
+                               file.c_str(), problem.name, input_files(problem).c_str()));
+    }
     const std::vector<std::string> names = split(array.shape, ' ');
     std::vector<int> shape = NpyReader(file).shape();
     const std::string misfit =

@@ -17,13 +17,23 @@ void open(char** argv);
 const std::vector<Result>& results();
 void add(const Result& result);
 
-// While one of these lives, a crash or a call of exit() adds `result` to the journal and restarts.
+// While one of these lives, a crash or a call of exit() adds `result` to the journal as a failure, and
+// restarts.
 class CrashGuard {
  public:
   explicit CrashGuard(const Result& result);
   CrashGuard(const CrashGuard&) = delete;
   CrashGuard& operator=(const CrashGuard&) = delete;
   ~CrashGuard();
+};
+
+// While one of these lives, what rungs print goes to standard error, so that it cannot spoil CSV or JSON.
+class DivertedOutput {
+ public:
+  DivertedOutput();
+  DivertedOutput(const DivertedOutput&) = delete;
+  DivertedOutput& operator=(const DivertedOutput&) = delete;
+  ~DivertedOutput();
 };
 
 [[noreturn]] void restart();

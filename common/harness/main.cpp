@@ -12,6 +12,16 @@
 #include "harness/progress.h"
 #include "harness/runner.h"
 
+static void run_trials(const std::vector<Trial>& trials, Run& run) {
+  std::optional<journal::DivertedOutput> diverted;
+  if (run.options.format != Format::table) diverted.emplace();
+  for (const Trial& trial : trials) {
+    run_trial(trial, static_cast<int>(run.outcomes.size()), run.options, run.gpu);
+    run.outcomes.push_back({trial, {}});
+  }
+  show_progress("");
+}
+
 // Returns whether no rung went wrong.
 static bool run_and_print(const Options& options, char** argv) {
   const std::vector<Trial> trials = plan_trials(options);
@@ -20,12 +30,7 @@ static bool run_and_print(const Options& options, char** argv) {
   Run run{options, open_gpu(options.device), {}};
   if (!emulated && !options.once) measure_ceilings_of(run.gpu);
   for (const Trial& trial : trials) require_memory(trial, options);
-
-  for (const Trial& trial : trials) {
-    run_trial(trial, static_cast<int>(run.outcomes.size()), options, run.gpu);
-    run.outcomes.push_back({trial, {}});
-  }
-  show_progress("");
+  run_trials(trials, run);
 
   std::vector<Result> results = journal::results();
   std::sort(results.begin(), results.end(), [](const Result& a, const Result& b) { return a.rung < b.rung; });
@@ -67,6 +72,9 @@ int main(int argc, char** argv) {
     return stop(error.what(), 2);
   } catch (const std::bad_alloc&) {
     return stop("the host has run out of memory; choose a smaller --size, or add --no-check", 2);
+  } catch (const CudaError& error) {
+    if (error.code != cudaErrorMemoryAllocation) return stop(error.what(), 1);
+    return stop("the GPU has run out of memory; choose a smaller --size, or wait until it is free", 2);
   } catch (const std::exception& error) {
     return stop(error.what(), 1);
   }

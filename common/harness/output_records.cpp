@@ -69,13 +69,31 @@ std::string csv_value(const Field& field) {
   return text.find_first_of(",\"\r\n") == std::string::npos ? text : '"' + text + '"';
 }
 
+// The bytes in the UTF-8 character that starts at `at`, or 0 if it is broken, as when a note was cut short.
+size_t character_bytes(const std::string& text, size_t at) {
+  const auto first = static_cast<unsigned char>(text[at]);
+  const size_t bytes = first < 0x80   ? 1
+                       : first < 0xc2 ? 0
+                       : first < 0xe0 ? 2
+                       : first < 0xf0 ? 3
+                       : first < 0xf5 ? 4
+                                      : 0;
+  for (size_t i = 1; i < bytes; ++i) {
+    if ((text[at + i] & 0xc0) != 0x80) return 0;
+  }
+  return bytes;
+}
+
 std::string json_value(const Field& field) {
   if (field.value.empty()) return "null";
   if (!field.is_text) return field.value;
   std::string text;
-  for (const unsigned char letter : field.value) {
-    const bool plain = letter >= ' ' && letter != '"' && letter != '\\';
-    text += formatted(plain ? "%c" : "\\u%04x", letter);
+  for (size_t at = 0; at < field.value.size();) {
+    const auto letter = static_cast<unsigned char>(field.value[at]);
+    const size_t bytes = character_bytes(field.value, at);
+    const bool plain = bytes > 0 && letter >= ' ' && letter != '"' && letter != '\\';
+    text += plain ? field.value.substr(at, bytes) : formatted("\\u%04x", letter);
+    at += plain ? bytes : 1;
   }
   return '"' + text + '"';
 }

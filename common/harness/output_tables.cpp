@@ -180,19 +180,19 @@ void print_notes(const Run& run, bool with_skipped) {
 }  // namespace
 
 void print_tables(const Run& run) {
+  const bool checking = run.options.sizes.size() == 1 && lower_case(run.options.sizes[0]) == "awkward";
   const int threads = cpu_threads();
   std::printf("%s; %s; seed %d; CPU times on %d thread%s\n", run.gpu.name.c_str(), real_name,
               run.options.seed, threads, threads == 1 ? "" : "s");
   if (emulated) {
     std::puts("Kernels are emulated on the CPU: their results are checked, and there are no GPU times.");
-  } else if (run.options.once) {
+  } else if (run.options.once && !checking) {
     std::puts("One launch each, with no warm-up: times include loading the kernels.");
   } else if (!std::isnan(run.gpu.gflop_per_s)) {
     std::printf("Measured ceilings: read %.0f GB/s, copy %.0f GB/s, multiply-add %.0f GFLOP/s\n",
                 run.gpu.read_gb_per_s, run.gpu.copy_gb_per_s, run.gpu.gflop_per_s);
   }
 
-  const bool checking = run.options.sizes.size() == 1 && lower_case(run.options.sizes[0]) == "awkward";
   const bool one_problem = run.outcomes.front().trial.ladder == run.outcomes.back().trial.ladder;
   if (checking) {
     print_checks(run);

@@ -16,6 +16,7 @@ static void add_once(std::vector<T>& list, const T& item) {
 static const Ladder* find_ladder(const std::string& typed) {
   std::string name = lower_case(typed);
   if (!name.empty() && name.back() == '/') name.pop_back();  // as the shell completes a folder
+  name = split(name, '/').back();
   std::vector<std::string> choices;
   for (const Ladder& ladder : all_ladders()) {
     if (name == lower_case(ladder.problem.name) || name == lower_case(ladder.folder)) return &ladder;

@@ -80,14 +80,25 @@ HostArrays<T> solve(const Problem& problem, const Size& size, const HostArrays<r
 }
 
 // The same data but for its last few bits, which makes every rounding fall differently.
-HostArrays<real> jittered(const HostArrays<real>& inputs, std::minstd_rand& random) {
-  std::uniform_real_distribution<real> factor(1 - 1024 * std::numeric_limits<real>::epsilon(), 1);
+HostArrays<real> jittered(const HostArrays<real>& inputs, int bits, std::minstd_rand& random) {
+  std::uniform_real_distribution<real> factor(1 - std::ldexp(std::numeric_limits<real>::epsilon(), bits), 1);
   HostArrays<real> copies;
   for (const HostArray<real>& input : inputs) {
     copies.push_back(input.data() != nullptr ? HostArray<real>(input.size()) : HostArray<real>());
     for (size_t i = 0; i < input.size(); ++i) copies.back()[i] = input[i] * factor(random);
   }
   return copies;
+}
+
+// How many nearby inputs to try: a few seconds' worth. A short dimension, which leaves E to few roundings,
+// gets its runs at any size.
+int nearby_runs(const Problem& problem, const Size& size) {
+  constexpr int most_runs = 31;
+  constexpr double operations_in_all = 2e10, operations_per_byte = 25;
+  const double bytes = problem.bytes_read(size) + problem.bytes_written(size);
+  const double affordable = operations_in_all / (problem.operations(size) + operations_per_byte * bytes);
+  const int shortest = *std::min_element(size.dims.begin(), size.dims.end());
+  return std::max(static_cast<int>(std::min<double>(affordable, most_runs)), most_runs / shortest);
 }
 
 }  // namespace
@@ -99,27 +110,17 @@ double Reference::Part::bound() const {
 }
 
 Reference::Reference(const Problem& problem, const Size& size, const HostArrays<real>& inputs)
-    : problem_(problem), size_(size), parts_(problem.arrays.size()) {
+    : problem_(problem), size_(size), inputs_(inputs) {
   require_finite(problem, size, inputs, "the input");
   exact_ = solve(problem, size, inputs, problem.solve_wide);
-  {
-    const HostArrays<real> plain = solve(problem, size, inputs, problem.solve, &cpu_us_);
-    require_finite(problem, size, plain, "with this input, the result");
-    pool_errors(plain, exact_);
-  }
-
-  // With a short dimension a handful of roundings decide E, and they may be lucky. So pool it over more runs.
-  const int shortest = *std::min_element(size.dims.begin(), size.dims.end());
-  const int runs = std::min(16, (32 + shortest - 1) / shortest);
-  std::minstd_rand random;  // NOLINT(*-random-generator-seed, cert-msc*): a verdict must be repeatable
-  for (int run = 1; run < runs; ++run) {
-    const HostArrays<real> nearby = jittered(inputs, random);
-    pool_errors(solve(problem, size, nearby, problem.solve),
-                solve(problem, size, nearby, problem.solve_wide));
-  }
+  const HostArrays<real> plain = solve(problem, size, inputs, problem.solve, &cpu_us_);
+  require_finite(problem, size, plain, "with this input, the result");
+  parts_ = measure_parts(plain, exact_);
 }
 
-void Reference::pool_errors(const HostArrays<real>& plain, const HostArrays<wide>& exact) {
+std::vector<Reference::Parts> Reference::measure_parts(const HostArrays<real>& plain,
+                                                       const HostArrays<wide>& exact) const {
+  std::vector<Parts> parts;
   for (size_t a = 0; a < exact.size(); ++a) {
     const PartOf part_of(problem_, problem_.arrays[a], size_);
     const size_t count = exact[a].size();
@@ -130,15 +131,48 @@ void Reference::pool_errors(const HostArrays<real>& plain, const HostArrays<wide
       largest[part] = std::max<double>(largest[part], std::abs(exact[a][i]));
       error[part] = std::max<double>(error[part], std::abs(plain[a][i] - exact[a][i]));
     }
-    for (int part = 0; part < 2; ++part) {
-      parts_[a][part].largest = std::max(parts_[a][part].largest, largest[part]);
-      parts_[a][part].plain_error = std::max(parts_[a][part].plain_error, error[part]);
-    }
+    parts.push_back({{{largest[0], error[0]}, {largest[1], error[1]}}});
   }
+  return parts;
 }
 
-void Reference::judge(const HostArrays<real>& outputs, Result& result) const {
-  std::vector<std::string> faults, beyond_judging;
+void Reference::pool_nearby_errors() {
+  std::minstd_rand random;  // NOLINT(*-random-generator-seed, cert-msc*): a verdict must be repeatable
+  for (int run = nearby_runs(problem_, size_); run > 0; --run) {
+    // Few bits keep an ill-conditioned input as it is; it takes many to change the roundings of a long sum.
+    const HostArrays<real> inputs = jittered(inputs_, 10 - run % 5 * 2, random);
+    std::vector<Parts> nearby;
+    try {
+      nearby = measure_parts(solve(problem_, size_, inputs, problem_.solve),
+                             solve(problem_, size_, inputs, problem_.solve_wide));
+    } catch (const BadInput&) {
+      continue;  // the jitter made it singular
+    }
+    for (size_t a = 0; a < parts_.size(); ++a) {
+      for (int part = 0; part < 2; ++part) {
+        Part& own = parts_[a][part];
+        const Part& other = nearby[a][part];
+        // Where the jitter made the result larger, as it does a constant column's, it must not widen the
+        // bound.
+        const double error =
+            other.plain_error * (other.largest > own.largest ? own.largest / other.largest : 1);
+        if (std::isfinite(error)) own.plain_error = std::max(own.plain_error, error);
+      }
+    }
+  }
+  pooled_ = true;
+}
+
+void Reference::judge(const HostArrays<real>& outputs, Result& result) {
+  compare(outputs, result);
+  if (pooled_ || result.status != Status::fail || !std::isfinite(result.error)) return;
+  pool_nearby_errors();
+  compare(outputs, result);
+}
+
+void Reference::compare(const HostArrays<real>& outputs, Result& result) const {
+  std::vector<std::string> faults;
+  const char* beyond_judging = nullptr;
   result.error = result.tolerance = result.mismatches = 0;
   for (size_t a = 0; a < outputs.size(); ++a) {
     const PartOf part_of(problem_, problem_.arrays[a], size_);
@@ -155,20 +189,25 @@ void Reference::judge(const HostArrays<real>& outputs, Result& result) const {
       if (difference > bound[part]) ++mismatches;
     }
 
+    bool judged = true;
     for (int part = 0; part < 2; ++part) {
       const double scale = parts_[a][part].largest;
       if (error[part] > 0) result.error = std::max(result.error, error[part] / scale);
       if (scale > 0) result.tolerance = std::max(result.tolerance, bound[part] / scale);
-      if (bound[part] > scale) beyond_judging.emplace_back(problem_.arrays[a].name);
+      if (bound[part] > scale) judged = false;
     }
-    result.mismatches += mismatches;
-    if (mismatches > 0) faults.push_back(describe_mismatches(a, outputs[a], mismatches));
+    if (!judged && std::isfinite(error[0] + error[1])) {
+      beyond_judging = problem_.arrays[a].name;
+    } else if (mismatches > 0) {
+      result.mismatches += mismatches;
+      faults.push_back(describe_mismatches(a, outputs[a], mismatches));
+    }
   }
 
-  if (!beyond_judging.empty() && std::isfinite(result.error)) {
+  if (faults.empty() && beyond_judging != nullptr) {
     result.conclude(Status::unchecked,
                     formatted("on this input even the plain loops get no digit of %s right in %s",
-                              beyond_judging[0].c_str(), real_name));
+                              beyond_judging, real_name));
   } else {
     result.conclude(faults.empty() ? Status::pass : Status::fail, joined(faults, ". "));
   }

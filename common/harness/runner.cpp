@@ -1,13 +1,13 @@
 #include "harness/runner.h"
 
 #include <nvtx3/nvToolsExt.h>
-#include <unistd.h>
 
 #include <optional>
 
 #include "harness/bad_input.h"
 #include "harness/device_arrays.h"
 #include "harness/files.h"
+#include "harness/host_memory.h"
 #include "harness/journal.h"
 #include "harness/progress.h"
 #include "harness/reference.h"
@@ -44,12 +44,12 @@ class Bench {
   void run(const Rung& rung, Result& result) {
     if (reference_) result.cpu_us = reference_->cpu_us();
     try {
-      result.conclude(Status::fail,
-                      "it crashed or ended the program; an access out of bounds is the usual cause");
       const journal::CrashGuard guard(result);
       measure(rung, result);
     } catch (const Skipped& skipped) {
       return result.conclude(Status::skipped, skipped.what());
+    } catch (const std::bad_alloc&) {
+      throw;  // the size is at fault, not the rung
     } catch (const std::exception& error) {
       return result.conclude(Status::fail, error.what());
     }
@@ -91,9 +91,20 @@ class Bench {
     const double first_us = time_once(job);  // also the warm-up
     if (options_.once && !emulated) result.timing = {first_us, first_us, unknown, 1};
     inspect();
-    if (options_.once || emulated || result.status == Status::fail) return;
-    result.timing = time_repeatedly(job, reset);
-    inspect();  // a race, or state kept between runs, may show only now
+    if (options_.once || result.status == Status::fail) return;
+
+    if (emulated) {
+      reset();
+      time_once(job);
+    } else {
+      result.timing = time_repeatedly(job, reset);
+    }
+    inspect();
+    if (result.status != Status::fail) return;
+    result.conclude(Status::fail,
+                    std::string("only its first run was right, which points to a race or to state kept "
+                                "between runs: ") +
+                        result.note);
   }
 
   const Problem& problem_;
@@ -119,8 +130,7 @@ void require_memory(const Trial& trial, const Options& options) {
   // The reference holds every array in both precisions, and the wide one is twice the size.
   const double on_host = problem.bytes_read(trial.size) + problem.bytes_written(trial.size) +
                          (options.check ? 3 * on_device : 0) + (emulated ? on_device : 0);
-  require(on_host, static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
-          "host");
+  require(on_host, host_memory_bytes(), "host");
 }
 
 void run_trial(const Trial& trial, int index, const Options& options, const Gpu& gpu) {

@@ -1,4 +1,4 @@
-// Runs the rungs of a trial: prepare, run, check, time, check again.
+// Runs the rungs of a trial: prepare, run, check, time (the emulator runs once more), check again.
 #pragma once
 
 #include "harness/gpu.h"

@@ -1,18 +1,36 @@
 #include "harness/timing.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <vector>
 
 #include "basics/event_timer.h"
 #include "harness/gpu.h"
 #include "harness/stopwatch.h"
+#include "harness/text.h"
+
+// The place where a kernel's error comes to light says nothing about the kernel, so give advice instead.
+static void require_success(cudaError_t error) {
+  if (error == cudaSuccess) return;
+  const bool refused = error == cudaErrorInvalidConfiguration || error == cudaErrorInvalidValue ||
+                       error == cudaErrorLaunchOutOfResources;
+  const char* const advice = emulated  ? ""  // its own message names the launch
+                             : refused ? "; check the block, the grid and the shared memory of each launch"
+                                       : "; `make sanitize` names the line";
+  throw std::runtime_error(formatted("%s: %s (%s)%s", refused ? "a launch was refused" : "a kernel faulted",
+                                     cudaGetErrorString(error), cudaGetErrorName(error), advice));
+}
 
 static double time_with(EventTimer& timer, const Job& job) {
   timer.start();
   job();
-  CUDA_CHECK(cudaGetLastError());
-  timer.stop();
-  CUDA_CHECK(cudaDeviceSynchronize());
+  require_success(cudaGetLastError());
+  try {
+    timer.stop();
+  } catch (const CudaError& error) {
+    require_success(error.code);  // a quick kernel may have faulted already
+  }
+  require_success(cudaDeviceSynchronize());
   return timer.microseconds();
 }
 

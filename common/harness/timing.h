@@ -4,7 +4,7 @@
 #include "harness/result.h"
 #include "harness/rung.h"
 
-// One run between two events. Throws CudaError if a launch was refused or a kernel faulted.
+// One run between two events. Throws if a launch was refused or a kernel faulted.
 double time_once(const Job& job);
 
 // The median of runs with a cold cache. `reset` undoes the run before; it is not timed.
