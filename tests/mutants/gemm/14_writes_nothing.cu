@@ -1,0 +1,4 @@
+// Launches nothing.
+#include "mutant.h"
+
+RUNG(Gemm /*p*/) {}
