@@ -2,7 +2,7 @@
 
 .PHONY: test lint
 test:
-	@python=$$($(SCRIPTS)/python.sh test) && cd $(ROOT) && "$$python" -m pytest $(ARGS)
+	@python=$$($(SCRIPTS)/python.sh test) && cd $(ROOT) && $(LAUNCH) "$$python" -m pytest $(ARGS)
 
 # Every linter runs, whatever the others find.
 lint:
