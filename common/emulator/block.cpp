@@ -21,7 +21,8 @@ class Block {
   Fault run(const Closure& closure);
   int barrier(bool vote, Site site);
   uint64_t warp_call(WarpCall kind, unsigned mask, uint64_t value, int operand, int width, const Site& site);
-  [[noreturn]] void abandon(Fault fault);
+  void note(Fault fault) { fault_ = std::move(fault); }
+  [[noreturn]] void abandon();
 
  private:
   static void fibre_main();
@@ -122,22 +123,26 @@ bool Block::find_ready_warp() {
 }
 
 void Block::report_deadlock() {
-  const std::string block = "in block " + to_text(blockIdx) + ", ";
+  const auto in_block = [] { return "in block " + to_text(blockIdx) + ", "; };
   const Warp& warp = warps_[thread_ / warpSize];
   if (warp.calling != 0) {
     const unsigned lane = lowest_lane(warp.calling);
-    abandon({cudaErrorLaunchFailure,
-             block + format("%s waits at %s for the lanes of mask 0x%08x, but some never make the same call",
-                            name(thread_ / warpSize * warpSize + lane).c_str(),
-                            to_text(*warp.calls[lane].site).c_str(), warp.calls[lane].mask)});
+    fault(cudaErrorLaunchFailure, [&] {
+      return in_block() +
+             format("%s waits at %s for the lanes of mask 0x%08x, but some never make the same call",
+                    name(thread_ / warpSize * warpSize + lane).c_str(),
+                    to_text(*warp.calls[lane].site).c_str(), warp.calls[lane].mask);
+    });
   }
   unsigned gone = 0;
   while ((warps_[gone / warpSize].exited >> gone % warpSize & 1) == 0) ++gone;
-  abandon(
-      {cudaErrorLaunchFailure,
-       block + format("only %u of %u threads reach the __syncthreads() at %s; %s ends without it. Every "
-                      "thread of a block must reach each barrier",
-                      barrier_.arrived, thread_count_, to_text(barrier_.site).c_str(), name(gone).c_str())});
+  fault(cudaErrorLaunchFailure, [&] {
+    return in_block() +
+           format(
+               "only %u of %u threads reach the __syncthreads() at %s; %s ends without it. Every "
+               "thread of a block must reach each barrier",
+               barrier_.arrived, thread_count_, to_text(barrier_.site).c_str(), name(gone).c_str());
+  });
 }
 
 // Lets other threads run until the present one is ready again.
@@ -154,11 +159,13 @@ int Block::barrier(bool vote, Site site) {
     barrier_.first_thread = thread_;
   } else if (site.line != barrier_.site.line ||
              (site.file != barrier_.site.file && strcmp(site.file, barrier_.site.file) != 0)) {
-    abandon({cudaErrorLaunchFailure,
-             format("%s waits at the __syncthreads() at %s, but %s at the one at %s. Every thread of a block "
-                    "must reach the same barrier",
-                    running_thread().c_str(), to_text(site).c_str(), name(barrier_.first_thread).c_str(),
-                    to_text(barrier_.site).c_str())});
+    fault(cudaErrorLaunchFailure, [&] {
+      return format(
+          "%s waits at the __syncthreads() at %s, but %s at the one at %s. Every thread of a block "
+          "must reach the same barrier",
+          running_thread().c_str(), to_text(site).c_str(), name(barrier_.first_thread).c_str(),
+          to_text(barrier_.site).c_str());
+    });
   }
   barrier_.votes += vote;
   wait();
@@ -169,10 +176,12 @@ uint64_t Block::warp_call(WarpCall kind, unsigned mask, uint64_t value, int oper
                           const Site& site) {
   const unsigned lane = thread_ % warpSize;
   if ((mask >> lane & 1) == 0 || width < 1 || width > warpSize || (width & (width - 1)) != 0) {
-    abandon({cudaErrorLaunchFailure,
-             format("at %s, %s passes mask 0x%08x and width %d. The mask must have its own lane, %u, and the "
-                    "width must be a power of two up to 32",
-                    to_text(site).c_str(), running_thread().c_str(), mask, width, lane)});
+    fault(cudaErrorLaunchFailure, [&] {
+      return format(
+          "at %s, %s passes mask 0x%08x and width %d. The mask must have its own lane, %u, and the "
+          "width must be a power of two up to 32",
+          to_text(site).c_str(), running_thread().c_str(), mask, width, lane);
+    });
   }
   Warp& warp = warps_[thread_ / warpSize];
   warp.calls[lane] = {kind, mask, value, shuffle_source(kind, lane, operand, width), 0, &site};
@@ -181,8 +190,7 @@ uint64_t Block::warp_call(WarpCall kind, unsigned mask, uint64_t value, int oper
   return warp.calls[lane].result;
 }
 
-void Block::abandon(Fault fault) {
-  fault_ = std::move(fault);
+void Block::abandon() {
   switch_fibre(*fibre_of_[thread_], host_);
   std::abort();  // nothing switches back
 }
@@ -222,7 +230,7 @@ Fault Block::run(const Closure& closure) {
 
 Block& running_block() {
   if (running == nullptr)
-    fault(cudaErrorLaunchFailure, "a kernel was called like a function, without <<<>>>");
+    fault(cudaErrorLaunchFailure, [&] { return "a kernel was called like a function, without <<<>>>"; });
   return *running;
 }
 
@@ -238,11 +246,13 @@ Fault run_block(const Closure& closure, size_t dynamic_bytes, size_t shared_limi
   return fault.error != cudaSuccess ? fault : overflow;
 }
 
-void fault(cudaError_t error, const std::string& why) {
-  if (running != nullptr) running->abandon({error, why});
-  fprintf(stderr, "emulator: %s\n", why.c_str());
+void note_fault(Fault fault) {
+  if (running != nullptr) return running->note(std::move(fault));
+  fprintf(stderr, "emulator: %s\n", fault.why.c_str());
   std::abort();
 }
+
+void abandon_block() { running->abandon(); }
 
 std::string running_thread() {
   return running != nullptr ? "thread " + to_text(threadIdx) + " of block " + to_text(blockIdx) : "the host";
@@ -258,7 +268,7 @@ uint64_t warp_call(WarpCall call, unsigned mask, uint64_t value, int operand, in
 
 void __trap(emulator::Site site) {
   emulator::fault(cudaErrorLaunchFailure,
-                  emulator::running_thread() + " called __trap() at " + to_text(site));
+                  [&] { return emulator::running_thread() + " called __trap() at " + to_text(site); });
 }
 
 void __nanosleep(unsigned /*nanoseconds*/) { sched_yield(); }

@@ -113,7 +113,7 @@ void check_launch_bounds(unsigned max_threads, unsigned /*min_blocks*/) {
   const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
   if (threads <= max_threads) return;
   fault(cudaErrorInvalidValue,
-        format("a block of %u threads exceeds __launch_bounds__(%u)", threads, max_threads));
+        [&] { return format("a block of %u threads exceeds __launch_bounds__(%u)", threads, max_threads); });
 }
 
 }  // namespace emulator

@@ -62,8 +62,17 @@ struct Fault {
 // Runs the block at blockIdx. `shared_limit` bounds its static and dynamic shared memory together.
 Fault run_block(const Closure& closure, size_t dynamic_bytes, size_t shared_limit);
 
-// Ends the running block, and with it the launch. Outside a kernel, ends the program.
-[[noreturn]] void fault(cudaError_t error, const std::string& why);
+void note_fault(Fault fault);
+[[noreturn]] void abandon_block();
+
+// Ends the running block, and with it the launch. Outside a kernel, ends the program. The stack is left as it
+// is, so the message is put together in a function, whose strings are freed first.
+template <class Explain>
+[[noreturn]] void fault(cudaError_t error, Explain explain) {
+  note_fault({error, explain()});
+  abandon_block();
+}
+
 // Such as "thread (3,0,0) of block (1,2,0)".
 std::string running_thread();
 

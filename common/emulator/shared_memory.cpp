@@ -72,11 +72,12 @@ bool declare_shared(const volatile void* address) {
   shared.static_bytes += variable.bytes;
   if (shared.static_bytes > default_shared_bytes ||
       shared.static_bytes + shared.dynamic_bytes > shared.limit) {
-    fault(
-        cudaErrorInvalidValue,
-        format("with `%s`, a block has %zu bytes of static and %zu of dynamic shared memory; the limits are "
-               "%zu static and %zu in all",
-               variable.name, shared.static_bytes, shared.dynamic_bytes, default_shared_bytes, shared.limit));
+    fault(cudaErrorInvalidValue, [&] {
+      return format(
+          "with `%s`, a block has %zu bytes of static and %zu of dynamic shared memory; the limits are "
+          "%zu static and %zu in all",
+          variable.name, shared.static_bytes, shared.dynamic_bytes, default_shared_bytes, shared.limit);
+    });
   }
   use(variable);
   return true;

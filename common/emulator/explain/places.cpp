@@ -61,7 +61,7 @@ void Places::look_up_lines() {
       command += emulator::format(" %p", static_cast<const char*>(nodes_[place].address) - 1);
     }
     FILE* answers = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): only numbers go in
-    if (answers == nullptr) emulator::fault(cudaErrorUnknown, "cannot start addr2line");
+    if (answers == nullptr) emulator::fault(cudaErrorUnknown, [&] { return "cannot start addr2line"; });
     while (lines_.size() < end) {
       const std::string function = read_line(answers);
       lines_.push_back(line_of_user(function, read_line(answers)));

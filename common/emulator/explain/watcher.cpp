@@ -140,7 +140,7 @@ void Watcher::index_out_of_bounds(const void* code, long index, const char* arra
 void Watcher::stop(Place place, const std::string& headline, const std::string& deed) {
   findings_[{Flaw::out_of_bounds, outside, place}] = {headline + ", in block " + emulator::to_text(blockIdx),
                                                       "", deed};
-  emulator::fault(cudaErrorIllegalAddress, "out of bounds; the report names the line");
+  emulator::fault(cudaErrorIllegalAddress, [&] { return "out of bounds; the report names the line"; });
 }
 
 }  // namespace explain

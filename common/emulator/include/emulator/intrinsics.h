@@ -35,12 +35,12 @@ EMULATOR_STORE(__stwt)
 // Like CUDA's, these take mixed types and prefer a number to a NaN.
 template <class A, class B, class Common = decltype(A() + B())>
 constexpr Common min(A a, B b) {
-  return Common(b) < Common(a) || a != a ? Common(b) : Common(a);
+  return Common(b) < Common(a) || __builtin_isnan(static_cast<double>(a)) ? Common(b) : Common(a);
 }
 
 template <class A, class B, class Common = decltype(A() + B())>
 constexpr Common max(A a, B b) {
-  return Common(b) > Common(a) || a != a ? Common(b) : Common(a);
+  return Common(b) > Common(a) || __builtin_isnan(static_cast<double>(a)) ? Common(b) : Common(a);
 }
 
 // Recent C libraries declare rsqrt themselves, and glibc keeps __expf and the like for its own use.

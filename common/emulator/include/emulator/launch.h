@@ -79,7 +79,8 @@ bool check_argument(const Launch& launch, int number, const T& argument) {
       size_t mark = 0;
       void* pointer = nullptr;
       __builtin_memcpy(&mark, reinterpret_cast<const char*>(&marked) + at, sizeof mark);
-      __builtin_memcpy(&pointer, reinterpret_cast<const char*>(&argument) + at, sizeof pointer);
+      __builtin_memcpy(static_cast<void*>(&pointer), reinterpret_cast<const char*>(&argument) + at,
+                       sizeof pointer);
       if (mark == PointerProbe::mark && !check_pointer(launch, number, pointer)) return false;
     }
   }
