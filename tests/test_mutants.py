@@ -1,0 +1,203 @@
+"""The checker against tests/mutants: it fails every wrong rung and no right one.
+
+Rungs numbered below 80 are wrong. Those from 90 are right, and round differently from the plain loops.
+"""
+
+import csv
+import io
+import json
+import platform
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import ROOT, run_command
+from harness_runs import MUTANTS, assert_all_pass, build_mutants, legal_size, results_of, write_arrays
+from numpy_reference import PROBLEMS
+
+SIZES = {"gemm": "35x79x19", "jacobi2d": "33", "atax": "35x79"}
+NUMBER = r"-?[\d.]+(e-?\d+)?"
+WRONG_VALUE = rf"\d+ of \d+ elements of \w+ are wrong: \w+(\[\d+\])+ is {NUMBER}, expected {NUMBER} \(bound "
+
+# What each wrong rung's note must say.
+NOTES = {
+    "gemm/11_all_nan": r"2765 of 2765 elements of C are wrong: C\[0\]\[0\] is -?nan",
+    "gemm/12_one_nan": r"1 of 2765 elements of C are wrong: C\[34\]\[78\] is -?nan",
+    "gemm/13_one_infinity": r"1 of 2765 elements of C are wrong: C\[34\]\[78\] is inf",
+    "gemm/14_writes_nothing": WRONG_VALUE,
+    "gemm/15_drops_last_term": WRONG_VALUE,
+    "gemm/16_swaps_indices": WRONG_VALUE,
+    "gemm/17_past_the_end": "it wrote past the end of C, first at index 2765",
+    "gemm/18_before_the_start": "it wrote before the start of C, first at index -1",
+    "gemm/19_changes_input": "it changed the input A, first at index 664, from .* to 7",
+    "gemm/20_plain_tf32": WRONG_VALUE,
+    "gemm/21_wild_pointer": r"it crashed \(SIGSEGV\)|a kernel faulted: an illegal memory access",
+    "gemm/22_host_crash": r"it crashed \(SIGSEGV\)",
+    "gemm/23_aborts": "it aborted",
+    "gemm/24_exits": "it ended the program",
+    "gemm/25_works_once": f"only its first run was right.*{WRONG_VALUE}",
+    "gemm/26_refused_launch": "a launch was refused: .*block",
+    "gemm/27_works_untimed": r"2765 of 2765 elements of C are wrong: C\[0\]\[0\] is -?nan",
+    "gemm/28_past_its_scratch": "it wrote past the end of scratch buffer 1, first at index 10",
+    "jacobi2d/11_one_step_short": WRONG_VALUE,
+    "jacobi2d/12_wrong_border": r"\d+ of 1089 elements of A are wrong: A\[0\]\[32\] is 0,",
+    "atax/11_adds_to_output": r"79 of 79 elements of y are wrong: y\[0\] is -?nan",
+}
+RIGHT_RUNGS = {
+    "ONLY": " ".join(f"{path.parent.name}/1_naive" for path in sorted(ROOT.glob("0*/*/problem.cpp"))),
+    "EXTRA_RUNGS": " ".join(str(path) for path in MUTANTS if path.stem.startswith("9")),
+}
+
+
+@pytest.fixture(scope="module")
+def mutants(build):
+    return build_mutants(build)
+
+
+@pytest.fixture(scope="module")
+def rows(mutants):
+    """One run for each problem, so that a crash would hide the rungs after it."""
+    return {
+        f"{folder}/{row['rung']}": row
+        for folder, size in SIZES.items()
+        for row in results_of(mutants, folder, "--size", size, status=1)
+    }
+
+
+@pytest.mark.parametrize("name", NOTES)
+def test_wrong_rung_fails_says_where_and_has_no_speed(rows, name):
+    assert rows[name]["status"] == "fail"
+    assert re.match(NOTES[name], rows[name]["note"]), rows[name]["note"]
+    assert [rows[name][field] for field in ("median_us", "min_us", "samples", "spread")] == [None] * 4
+
+
+def test_wrong_rungs_neither_hide_nor_spoil_the_others(rows, backend):
+    others = {name: row for name, row in rows.items() if name not in NOTES}
+    built = {f"{path.parent.name}/{path.stem}" for path in MUTANTS if path.parent.name in SIZES}
+    assert rows.keys() == built | {f"{folder}/1_naive" for folder in SIZES}
+    assert others.pop("gemm/80_skips_itself")["status"] == "skipped"
+    assert {row["status"] for row in others.values()} == {"pass"}
+    assert all((row["median_us"] is not None) == (backend == "cuda") for row in others.values())
+
+
+def test_a_crash_loses_no_other_problem_or_size(mutants):
+    found = results_of(mutants, "gemm", "lu", "--rung", "1,21,24,91", "--size", "5,6", status=1)
+    expected = [("GEMM", status) for status in ("pass", "fail", "fail", "pass")] * 2 + [("LU", "pass")] * 4
+    assert [(row["kernel"], row["status"]) for row in found] == expected
+
+
+def test_a_crash_needs_no_temporary_folder(mutants):
+    found = results_of(mutants, "gemm", "--rung", "24,91", "--size", 5, status=1, env={"TMPDIR": "/nowhere"})
+    assert [row["status"] for row in found] == ["fail", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "rungs", "shows"),
+    [
+        ("gemm", "15,16,20", lambda dims, steps: min(dims) > 2),
+        ("jacobi2d", "11,12", lambda dims, steps: dims[0] > 32 and steps > 0),
+    ],
+)
+def test_subtle_faults_show_at_the_shapes_of_make_check(mutants, problem, rungs, shows):
+    found = results_of(mutants, problem, "--rung", rungs, "--size", "awkward", "--once", status=1)
+    telling = [row for row in found if shows([int(n) for n in row["dims"].split("x")], row["steps"])]
+    assert len(telling) >= 12
+    assert [row for row in telling if row["status"] != "fail"] == []
+
+
+def test_table_names_the_failure_and_gives_it_no_figure(mutants):
+    finished = run_command(mutants, "gemm", "--rung", "1,12", "--size", "35x79x19")
+    assert finished.returncode == 1
+    assert re.search(r"^12_one_nan +FAIL$", finished.stdout, re.MULTILINE)
+    assert "FAIL GEMM 12_one_nan at 35x79x19: 1 of 2765 elements" in finished.stdout
+
+
+@pytest.mark.parametrize(("rung", "count"), [(11, 2765), (17, 1), (24, 1)])
+def test_polybench_format_never_counts_zero_for_a_failure(mutants, rung, count):
+    finished = run_command(mutants, "gemm", "--rung", rung, "--size", "35x79x19", "--format", "polybench")
+    assert finished.returncode == 1
+    assert "GPU Time in seconds:\nnan\n" in finished.stdout
+    assert re.search(rf"Threshold of [\d.]+ Percent: {count}$", finished.stdout)
+
+
+def test_no_check_still_sees_crashes_and_stray_writes(mutants):
+    found = results_of(mutants, "gemm", "--rung", "15,17,19,23", "--size", 9, "--no-check", status=1)
+    assert [row["status"] for row in found] == ["unchecked", "fail", "fail", "fail"]
+
+
+def test_what_rungs_print_stays_out_of_the_results(mutants):
+    arguments = ("gemm", "--rung", "24,81", "--size", 5, "--once")
+    finished = run_command(mutants, *arguments, "--format", "json")
+    assert len(json.loads(finished.stdout)["results"]) == 2
+    assert finished.stderr == "all is well\nhello from a kernel\n"  # once: --once is one run
+    assert "hello from a kernel" in run_command(mutants, *arguments).stdout
+
+
+def test_a_rungs_text_stays_text(mutants):
+    reason = '=1+1, "a\\b"\né '
+    assert results_of(mutants, "gemm", "--rung", 80, "--size", 5)[0]["note"] == reason + "\xff"
+    table = run_command(mutants, "gemm", "--rung", 80, "--size", 5, "--format", "csv").stdout
+    (row,) = csv.DictReader(io.StringIO(table))
+    assert row["note"].startswith("'" + reason)
+
+
+def test_top_passes_over_a_rung_that_is_skipped(build):
+    skipping = next(path for path in MUTANTS if path.stem == "80_skips_itself")
+    program = build(ONLY="gemm/1_naive", EXTRA_RUNGS=str(skipping))
+    assert [row["rung"] for row in results_of(program, "gemm", "--rung", "top", "--size", 5)] == ["1_naive"]
+
+
+def test_saving_keeps_a_wrong_result_and_gives_a_skipped_rung_no_folder(mutants, tmp_path):
+    results_of(mutants, "gemm", "--rung", "12,24,80,91", "--size", 5, "--save", tmp_path, status=1)
+    assert sorted(path.name for path in tmp_path.iterdir() if path.is_dir()) == ["12_one_nan", "91_backwards"]
+    assert np.isnan(np.load(tmp_path / "12_one_nan/C.npy")).sum() == 1
+
+
+@pytest.fixture(scope="module")
+def reordered(build, backend):
+    """Every first rung, and the right mutants. Like a GPU, the emulator fuses multiply-adds if it can."""
+    has_fma = platform.machine() == "x86_64" and " fma " in Path("/proc/cpuinfo").read_text()
+    flags = {"EMULATOR_FLAGS": "-O2 -mfma -ffp-contract=fast"} if backend == "cpu" and has_fma else {}
+    return build(**RIGHT_RUNGS, **flags)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_right_rungs_pass_at_tiny_shapes_whatever_the_seed(reordered, backend, problem):
+    for seed in range(25 if backend == "cpu" else 2):  # CUDA is slow to start
+        draw = random.Random(seed)
+        sizes = [legal_size(problem, draw.choices([1, 1, 2, 3, 4, 7, 33], k=5)) for _ in range(4)]
+        arguments = ("--size", ",".join(sizes), "--steps", draw.choice([1, 2, 7]), "--seed", seed)
+        assert_all_pass(results_of(reordered, problem, *arguments, "--once", env={"OMP_NUM_THREADS": 1}))
+
+
+def test_right_rungs_pass_when_one_element_decides_the_bound(reordered, backend, tmp_path):
+    """One column's unit makes its variance the largest element, and its one error may be lucky."""
+    for seed in range(40 if backend == "cpu" else 4):
+        data = np.random.default_rng(seed).normal(size=(3000, 32))
+        data[:, 3] *= 1e6
+        assert_all_pass(results_of(reordered, "covar", "--load", write_arrays(tmp_path, data=data), "--once"))
+
+
+def test_right_rungs_never_fail_on_a_small_pivot(reordered, backend, tmp_path):
+    """One rounding in the second pivot is magnified into all that follows."""
+    for seed in range(60 if backend == "cpu" else 4):
+        A = np.random.default_rng(seed).uniform(-1, 1, (40, 40)) + 12 * np.eye(40)
+        A[:2, :2] = A[:2, 2:4] + 2
+        A[1, 1] = A[1, 0] * A[0, 1] / A[0, 0] * (1 + 1e-3)
+        assert_all_pass(results_of(reordered, "lu", "--load", write_arrays(tmp_path, A=A), "--once"))
+
+
+def test_double_precision_tells_right_from_wrong(build):
+    program = build_mutants(build, PRECISION="double")
+    found = results_of(program, "gemm", "--rung", "1,12,15,17,18,20,91,92", "--size", "35x79x19", status=1)
+    assert [row["status"] for row in found] == ["pass"] + ["fail"] * 5 + ["pass"] * 2
+    assert found[0]["tolerance"] < 1e-13
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("flags", ["-fmad=false", "-G"])
+def test_right_rungs_pass_with_other_compiler_flags(build, flags):
+    program = build(**RIGHT_RUNGS, NVCCFLAGS=flags)
+    assert_all_pass(results_of(program, "--size", "2,3,33", "--steps", 7, "--once"))
