@@ -11,8 +11,8 @@
 
 static void query() {
   std::puts(
-      "This is the CPU emulator, not a GPU. It can show the limits of a launch, which it takes from a\n"
-      "Tesla T4, and run kernels. It has no clocks, memory bus or peak rates to show.\n\n"
+      "This is the CPU emulator, not a GPU. It can show the limits of a block and of an SM, which it takes\n"
+      "from a Tesla T4, and run kernels. It has no clocks, memory bus or peak rates to show.\n\n"
       "Device 0: \"CPU emulator\"");
   print_limits(0);
   explain_limits(0);

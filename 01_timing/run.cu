@@ -57,7 +57,9 @@ static bool introduce_device() {
   start_cuda();
   cudaDeviceProp gpu{};
   CUDA_CHECK(cudaGetDeviceProperties(&gpu, 0));
-  std::printf("Measuring on %s. Repeated times are the median of five, after a warm-up.\n", gpu.name);
+  std::printf(
+      "Measuring on %s, %s.\n", gpu.name,
+      being_profiled() ? "once each, for the profiler" : "by the median of five runs after a warm-up");
 
   const DeviceBuffer<float4> data(1024);
   if (gpu_microseconds([&] { launch_work(data.data(), data.size(), 1000); }) > 0) return true;

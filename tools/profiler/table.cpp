@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
@@ -41,10 +42,9 @@ int decimals(Column::Type type, double figure, const Unit& unit, const Options& 
   if (unit.size == 1) return 0;
   if (options.csv || (type == Column::nanoseconds && !options.time_unit.empty()))
     return unit.size == 1e9 ? 9 : 6;
-  // Five significant digits.
-  int count = 4;
-  for (double limit = 9.99995; count > 0 && figure >= limit; limit *= 10) --count;
-  return count;
+  // Five significant digits, also where rounding carries into a new one.
+  const double rounded = std::max(figure * 1.000005, 1.0);
+  return std::max(0, 4 - static_cast<int>(std::log10(rounded)));
 }
 
 std::string csv_text(std::string text) {
