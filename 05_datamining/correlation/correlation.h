@@ -2,8 +2,7 @@
 // has correlation 1 with itself and 0 with the others.
 #pragma once
 
-#include <cmath>
-
+#include "../inverse_length.h"
 #include "harness/rung.h"
 
 template <class T>
@@ -15,9 +14,3 @@ struct CorrelationOf {
 };
 
 using Correlation = CorrelationOf<real>;
-
-// What gives a centred column length 1, from the sum of its squares. A constant column stays zero.
-template <class T>
-__host__ __device__ T inverse_length(T squares) {
-  return squares == 0 ? 0 : 1 / std::sqrt(squares);
-}

@@ -1,0 +1,16 @@
+// Tensor cores. One instruction multiplies small matrices, many times as fast as multiply-adds do, but of
+// numbers with 11 bits where a float has 24. So each float is split into a high and a low part, and three
+// products of parts stand in for one of floats.
+//
+// In common/blocks/product/, read split_format.h for the idea and mma.cu for the kernel. A product that is
+// too small to repay a launch for the splitting goes to tf32.cu.
+#include "blocks/product/product.h"
+#include "gemm.h"
+
+NEEDS(sm_80, float);
+
+PREPARED_RUNG(Gemm p, Setup& setup) {
+  const Product product = dense_product(p.ni, p.nj, p.nk, p.A, p.B, p.C, p.alpha, p.beta);
+  const Multiplier multiplier(setup, Engine::mma, {product});
+  return [=] { multiplier.multiply(product); };
+}

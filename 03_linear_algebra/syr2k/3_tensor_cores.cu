@@ -1,0 +1,12 @@
+// The same triangle, on the best tensor cores that this GPU has. A and B are split once, for both terms.
+#include "blocks/product/product.h"
+#include "syr2k.h"
+
+NEEDS(sm_80, float);
+
+PREPARED_RUNG(Syr2k p, Setup& setup) {
+  const Product product{p.ni, p.ni,    p.nj,   rows_of(p.A, p.nj), rows_of(p.B, p.nj), p.C,
+                        p.ni, p.alpha, p.beta, Symmetry::pair};
+  const Multiplier multiplier(setup, Engine::hopper, {product});
+  return [=] { multiplier.multiply(product); };
+}

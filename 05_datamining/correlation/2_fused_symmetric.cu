@@ -1,0 +1,18 @@
+// COVAR's fused symmetric product. The pass that finds a column's mean finds its length too, and the product
+// divides by it as it loads, so the correlations cost no more than the covariances.
+#include "../column_statistics.h"
+#include "blocks/product/product.h"
+#include "correlation.h"
+
+PREPARED_RUNG(Correlation p, Setup& setup) {
+  const ColumnStatistics statistics(setup, p.rows, p.columns, p.data, Scaling::to_unit_length);
+  const Operand centred = columns_of(p.data, p.columns, statistics.adjustments());
+  Product product{p.columns, p.columns, p.rows, centred, centred, p.corr, p.columns};
+  product.symmetry = Symmetry::own;
+  product.unit_diagonal = true;
+  const Multiplier multiplier(setup, Engine::fma, {product});
+  return [=] {
+    statistics.measure();
+    multiplier.multiply(product);
+  };
+}

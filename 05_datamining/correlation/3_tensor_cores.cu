@@ -1,0 +1,19 @@
+// The same, on the best tensor cores that this GPU has.
+#include "../column_statistics.h"
+#include "blocks/product/product.h"
+#include "correlation.h"
+
+NEEDS(sm_80, float);
+
+PREPARED_RUNG(Correlation p, Setup& setup) {
+  const ColumnStatistics statistics(setup, p.rows, p.columns, p.data, Scaling::to_unit_length);
+  const Operand centred = columns_of(p.data, p.columns, statistics.adjustments());
+  Product product{p.columns, p.columns, p.rows, centred, centred, p.corr, p.columns};
+  product.symmetry = Symmetry::own;
+  product.unit_diagonal = true;
+  const Multiplier multiplier(setup, Engine::hopper, {product});
+  return [=] {
+    statistics.measure();
+    multiplier.multiply(product);
+  };
+}

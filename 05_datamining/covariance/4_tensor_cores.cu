@@ -1,0 +1,19 @@
+// The same on the best tensor cores that this GPU has. The centring is now part of the pass that splits the
+// data.
+#include "../column_statistics.h"
+#include "blocks/product/product.h"
+#include "covariance.h"
+
+NEEDS(sm_80, float);
+
+PREPARED_RUNG(Covariance p, Setup& setup) {
+  const ColumnStatistics statistics(setup, p.rows, p.columns, p.data, Scaling::none);
+  const Operand centred = columns_of(p.data, p.columns, statistics.adjustments());
+  Product product{p.columns, p.columns, p.rows, centred, centred, p.cov, p.columns, real{1} / (p.rows - 1)};
+  product.symmetry = Symmetry::own;
+  const Multiplier multiplier(setup, Engine::hopper, {product});
+  return [=] {
+    statistics.measure();
+    multiplier.multiply(product);
+  };
+}

@@ -1,0 +1,84 @@
+// The matrix product that every tuned rung shares. README.md in this folder is a guide to its parts.
+#pragma once
+
+#include <initializer_list>
+
+#include "harness/rung.h"
+
+// The prologue: how the values of one line are changed as they are loaded.
+struct Adjustment {
+  real origin, mean, scale;
+
+  // Two subtractions, since their sum would round away a mean that is small beside the origin.
+  __device__ real operator()(real x) const { return ((x - origin) - mean) * scale; }
+};
+
+// The lines of a row-major matrix: its rows, or its columns. A transposed operand is just the other choice.
+struct Operand {
+  const real* data;
+  int stride;  // from one row of the matrix to the next
+  bool lines_are_rows;
+  const Adjustment* adjustments;  // one for each line, or none
+};
+
+inline Operand rows_of(const real* matrix, int stride, const Adjustment* adjustments = nullptr) {
+  return {matrix, stride, true, adjustments};
+}
+
+inline Operand columns_of(const real* matrix, int stride, const Adjustment* adjustments = nullptr) {
+  return {matrix, stride, false, adjustments};
+}
+
+// Of a symmetric product only one triangle is worked out. The epilogue writes both.
+enum class Symmetry {
+  none,
+  own,   // b is a
+  pair,  // the sum of the products (a, b) and (b, a)
+};
+
+// c[i][j] = alpha (line i of a . line j of b) + beta c[i][j], for i < m and j < n, where lines are k long.
+// All three are at least 1, and c must not overlap a or b.
+struct Product {
+  int m, n, k;
+  Operand a, b;
+  real* c;
+  int c_stride;
+  real alpha = 1;
+  real beta = 0;  // with 0, c is not read
+  Symmetry symmetry = Symmetry::none;
+  bool unit_diagonal = false;  // write exactly 1 there
+
+  __host__ __device__ bool is_symmetric() const { return symmetry != Symmetry::none; }
+  __host__ __device__ int terms() const { return symmetry == Symmetry::pair ? 2 : 1; }
+};
+
+// C[m][n] = alpha A[m][k] B[k][n] + beta C, for whole arrays.
+inline Product dense_product(int m, int n, int k, const real* A, const real* B, real* C, real alpha = 1,
+                             real beta = 0) {
+  return {m, n, k, rows_of(A, k), columns_of(B, n), C, n, alpha, beta};
+}
+
+// The most advanced instructions that may be used. All give FP32's accuracy, and the same bits in every run.
+enum class Engine {
+  fma,     // the ordinary cores of any GPU
+  mma,     // tensor cores, from sm_80 on, in single precision
+  hopper,  // and on sm_90, bulk copies and warpgroup products
+};
+
+// Launches products, each by the kernel that is quickest for its shape on this GPU. It owns scratch memory,
+// so products that may run at the same time need a Multiplier each.
+class Multiplier {
+ public:
+  // Scratch is sized for the `largest` products. A larger one is still right, but may be slower.
+  // `spare_sms` are left to other streams by the kernels that would otherwise hold every SM to their end.
+  Multiplier(Setup& setup, Engine best, std::initializer_list<Product> largest, int spare_sms = 0);
+
+  void multiply(const Product& product, cudaStream_t stream = nullptr) const;
+
+ private:
+  bool mma_ = false, hopper_ = false;
+  int sms_;
+  real* partial_sums_ = nullptr;
+  char* split_ = nullptr;
+  size_t split_bytes_ = 0;
+};
