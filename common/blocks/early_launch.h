@@ -29,6 +29,6 @@ void launch_early(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t s
   const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, &early, 1};
   CUDA_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
 #else
-  kernel<<<grid, block, shared_bytes, stream> > >(arguments...);
+  kernel<<<grid, block, shared_bytes, stream>>>(arguments...);
 #endif
 }
