@@ -46,10 +46,8 @@ inline const char* compute_mode(const Gpu& gpu) {
   switch (gpu.attribute(cudaDevAttrComputeMode)) {
     case cudaComputeModeDefault:
       return "Default (multiple host threads can use ::cudaSetDevice() with device simultaneously)";
-    case cudaComputeModeProhibited:
-      return "Prohibited (no process may use this device)";
-    default:
-      return "Exclusive Process (one process at a time may use this device)";
+    case cudaComputeModeProhibited: return "Prohibited (no process may use this device)";
+    default: return "Exclusive Process (one process at a time may use this device)";
   }
 }
 
