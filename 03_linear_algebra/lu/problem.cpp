@@ -1,6 +1,8 @@
 #include "harness/problem.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "harness/cpu_loops.h"
 #include "lu.h"
@@ -26,14 +28,25 @@ static void eliminate(LuOf<T> p, int i, int first, int end) {
   add_multiples(row + end, p.n - end, factors, &p.A[first * p.n + end], p.n, end - first);
 }
 
+// A singular matrix seldom leaves exactly 0, but rather the rounding errors of what was subtracted from the
+// pivot.
+template <class T>
+static bool has_zero_pivot(LuOf<T> p, int k) {
+  T subtracted = 0;
+  for (int j = 0; j < k; ++j) subtracted += std::abs(p.A[k * p.n + j] * p.A[j * p.n + k]);
+  return std::abs(p.A[k * p.n + k]) <= 8 * std::numeric_limits<real>::epsilon() * subtracted &&
+         std::isfinite(subtracted);
+}
+
 template <class T>
 static void plain_loops(LuOf<T> p) {
   for (int first = 0; first < p.n; first += panel) {
     const int end = std::min(p.n, first + panel);
     for (int k = first; k < end; ++k) {
       eliminate(p, k, first, k);
+      if (has_zero_pivot(p, k))
+        refuse_data("A has a zero pivot in row", k, "(to within rounding), and LU does not exchange rows");
       const T pivot = p.A[k * p.n + k];
-      if (pivot == 0) refuse_data("A has a zero pivot in row", k, "and LU does not exchange rows");
       for (int j = k + 1; j < p.n; ++j) p.A[k * p.n + j] /= pivot;
     }
 #pragma omp parallel for if ((p.n - end) * (p.n - end) > worth_threads)
