@@ -1,5 +1,7 @@
 """--load and --save, with what NumPy really writes and what goes wrong with files."""
 
+import functools
+
 import numpy as np
 import pytest
 from conftest import run_command, succeeded
@@ -7,6 +9,17 @@ from harness_runs import assert_all_pass, assert_refused, read_arrays, results_o
 from numpy_reference import PROBLEMS, solve
 
 QUICK = ("--rung", 1, "--once")
+
+
+@pytest.fixture(scope="module")
+def program(build):
+    """Files are the host's business, and the emulator starts a hundred times sooner than CUDA."""
+    return build(BACKEND="cpu")
+
+
+@pytest.fixture(scope="module")
+def run(program):
+    return functools.partial(run_command, program)
 
 
 @pytest.fixture
@@ -126,10 +139,10 @@ def test_a_bad_file_is_named_with_the_cause(run, folder, kind):
     assert not (folder / "out").exists()
 
 
-def test_a_damaged_header_is_refused_or_harmless(run, folder, backend):
+def test_a_damaged_header_is_refused_or_harmless(run, folder):
     whole = (folder / "x.npy").read_bytes()
     random = np.random.default_rng(0)
-    for _ in range(150 if backend == "cpu" else 20):
+    for _ in range(150):
         damaged = bytearray(whole)
         damaged[random.integers(6, 72)] = random.choice(list(b"\0\xff'(),:{}[9- "))
         (folder / "x.npy").write_bytes(damaged)

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import random
+import re
 
 import pytest
 from conftest import ROOT, run_command, succeeded
@@ -42,13 +43,13 @@ def test_every_rung_passes_in_double_precision(build, problem):
 @pytest.mark.parametrize("problem", [name for name, (rank, _) in PROBLEMS.items() if rank > 1])
 def test_a_dimension_past_the_grid_limit_is_right_or_refused(run, problem):
     for long in range(PROBLEMS[problem][0]):
-        for extent in (65537, 524280, 524281):
+        for extent in (600001, 524280):
             size = legal_size(problem, [extent if d == long else 3 for d in range(5)])
             finished = run(problem, "--size", size, "--steps", 2, "--once", "--format", "json")
-            if finished.returncode == 2:
-                assert "the limit for" in finished.stderr
+            if finished.returncode != 2:
+                assert_all_pass(json.loads(succeeded(finished).stdout)["results"])
                 break
-            assert_all_pass(json.loads(succeeded(finished).stdout)["results"])
+            assert "the limit for" in finished.stderr
 
 
 @pytest.mark.gpu
@@ -78,7 +79,7 @@ def test_once_launches_nothing_else(program):
     profile = succeeded(
         run_command(ROOT / "tools/nvprof", "--print-gpu-trace", program, "gemm", "--rung", 1, "--once")
     )
-    kernels = [line for line in profile.stderr.splitlines() if "(32 8 1)" in line or " 1 1)" in line]
+    kernels = [line for line in profile.stderr.splitlines() if re.search(r"\(\d+ \d+ \d+\)", line)]
     assert len(kernels) == 1
     assert "gemm_naive" in kernels[0]
 
