@@ -45,7 +45,7 @@ def test_padding_removes_the_bank_conflicts_of_a_transpose(explain):
     assert counted(rows, "transpose<0>", "out of the tile", "shared load") == (512, 32 * 512)
     assert counted(rows, "transpose<1>", "out of the tile", "shared load") == (512, 512)
     assert counted(rows, "transpose<0>", "into the tile", "global load") == (512, 4 * 512)
-    assert succeeded(result).stdout.count("32.0-way bank conflicts") == 1
+    assert succeeded(result).stdout.count("31.0 bank conflicts per request (32.0-way)") == 1
 
 
 def test_lanes_join_again_after_a_branch(explain):
@@ -71,6 +71,28 @@ def test_random_gathers_cost_their_sectors_and_busiest_bank(explain, seed):
         1,
         max(Counter(e % 32 for e in wanted).values()),
     )
+
+
+# Bytes per lane, each lane's element, and the passes of the store and of the load that ncu counts on an H100.
+WIDE_PATTERNS = [
+    (8, range(32), 2, 2),
+    (8, [lane // 2 for lane in range(32)], 2, 1),
+    (8, [lane % 4 for lane in range(32)], 2, 2),
+    (8, range(0, 64, 2), 4, 4),
+    (16, range(32), 4, 4),
+    (16, [0] * 32, 4, 2),
+    (16, [lane % 2 for lane in range(32)], 4, 2),
+    (16, [lane % 8 for lane in range(32)], 4, 4),
+    (16, [lane // 2 * 32 for lane in range(32)], 16, 16),
+    (16, [*range(8), *[-1] * 24], 1, 1),
+]
+
+
+@pytest.mark.parametrize(("size", "elements", "store", "load"), WIDE_PATTERNS)
+def test_wide_shared_accesses_cost_what_ncu_counts(explain, size, elements, store, load):
+    _, rows = explain("patterns", size, *elements)
+    assert counted(rows, "gather", "gathered", "shared store") == (1, store)
+    assert counted(rows, "gather", "looked up", "shared load") == (1, load)
 
 
 @pytest.mark.parametrize(
@@ -126,3 +148,18 @@ def test_no_shipped_rung_raises_an_alarm(tmp_path):
     assert "FAULT" not in result.stdout
     naive = {row["rung"] for row in read_counts(tmp_path / "counts.csv") if row["rung"].endswith("/1_naive")}
     assert len(naive) == len(list(ROOT.glob("0*/*/problem.cpp")))
+
+
+def test_each_barrier_of_the_tiled_gemm_is_missed(tmp_path):
+    (rung,) = ROOT.glob("03_linear_algebra/gemm/2_*.cu")
+    text = rung.read_text()
+    (tmp_path / "gemm").mkdir()
+    mutants = []
+    for number, barrier in enumerate(re.finditer(r"__syncthreads\(\);", text)):
+        mutants.append(tmp_path / "gemm" / f"9{number}_no_barrier.cu")
+        mutants[-1].write_text(text[: barrier.start()] + text[barrier.end() :])
+    counts = tmp_path / "counts.csv"
+    result = run_make("explain", ONLY="gemm/2", EXTRA_RUNGS=" ".join(map(str, mutants)), COUNTS=counts)
+    assert result.returncode != 0
+    racing = {row["rung"] for row in read_counts(counts) if row["kind"] == "race"}
+    assert racing == {f"GEMM/{mutant.stem}" for mutant in mutants} != set()

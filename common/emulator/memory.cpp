@@ -22,6 +22,7 @@ constexpr size_t margin = 256;
 OUTLIVES_STATICS std::map<const char*, Allocation> allocations;  // by start
 OUTLIVES_STATICS std::set<std::string> names;  // kept, since a report may come after the memory is freed
 size_t bytes_in_use = 0;
+size_t allocations_made = 0;
 
 void unmap(const Allocation& allocation) {
   permit(allocation.start - margin, allocation.bytes + 2 * margin);
@@ -69,6 +70,7 @@ cudaError_t allocate(void** pointer, size_t bytes, Memory kind) {
   forbid(mapping, margin);
   forbid(start + bytes, margin);
   allocations[start] = {start, bytes, kind, true};
+  if (observer != nullptr) name_memory(start, format("#%zu", ++allocations_made).c_str());
   *pointer = start;
   return cudaSuccess;
 }

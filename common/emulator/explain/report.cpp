@@ -59,14 +59,15 @@ double per_request(uint64_t total, const Traffic& traffic) {
 void print_traffic(Space space, Action action, std::string_view array, int width, const Traffic& traffic) {
   const double each = per_request(traffic.cost, traffic);
   const double least = per_request(traffic.least_cost, traffic);
-  std::string verdict = space == Space::global ? "" : ", no bank conflicts";
-  if (traffic.cost > traffic.least_cost) {
-    verdict = space == Space::global ? format(", where %.1f would hold the data", least)
-                                     : format(", %.1f-way bank conflicts", each / least);
+  std::string verdict = "no bank conflicts";
+  if (space == Space::global) {
+    verdict = format("%4.1f sectors per request", each);
+    if (each - least >= 0.05) verdict += format(", where %.1f would hold the data", least);
+  } else if (traffic.cost > traffic.least_cost) {
+    verdict = format("%4.1f bank conflicts per request (%.1f-way)", each - least, each / least);
   }
-  printf("      %-13s %-*s %9llu requests %5.1f %s per request%s\n", kind_text(space, action).c_str(), width,
-         std::string(array).c_str(), static_cast<unsigned long long>(traffic.requests), each,
-         space == Space::global ? "sectors" : "passes", verdict.c_str());
+  printf("      %-13s %-*s %9llu requests  %s\n", kind_text(space, action).c_str(), width,
+         std::string(array).c_str(), static_cast<unsigned long long>(traffic.requests), verdict.c_str());
 }
 
 class KernelReport {

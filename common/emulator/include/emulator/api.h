@@ -181,7 +181,7 @@ enum class Memory { device, pinned, managed };
 cudaError_t allocate(void** pointer, size_t bytes, Memory kind);
 // Makes a __device__ or __constant__ variable known as device memory.
 void* symbol_address(const void* symbol, size_t bytes);
-// Names the allocation that holds `pointer`, for the report of `make explain`.
+// Names the allocation that holds `pointer`, for `make explain`, which otherwise numbers it.
 void name_memory(const void* pointer, const char* name);
 }  // namespace emulator
 
