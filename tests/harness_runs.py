@@ -9,12 +9,19 @@ from numpy_reference import PROBLEMS
 
 MUTANTS = sorted(path.relative_to(ROOT) for path in (ROOT / "tests/mutants").glob("*/*.cu"))
 
+# Compiling takes most of these builds' time, so the emulator's kernels are not optimised.
+DOUBLE = {"PRECISION": "double", "EMULATOR_FLAGS": "-O0"}
+SANITIZED = {"SANITIZE": 1, "EMULATOR_FLAGS": "-O0"}
+
 
 def results_of(program, *arguments, status=0, **options):
     """Runs the program, requires that exit status, and gives its rows."""
     finished = run_command(program, *arguments, "--format", "json", **options)
-    assert finished.returncode == status, finished.stderr + finished.stdout[-6000:]
-    return json.loads(finished.stdout)["results"]
+    assert finished.stdout, finished.stderr
+    rows = json.loads(finished.stdout)["results"]
+    faults = [f"{row['rung']} at {row['dims']}: {row['note']}" for row in rows if row["status"] == "fail"]
+    assert finished.returncode == status, "\n".join([*faults[:5], finished.stderr])
+    return rows
 
 
 def assert_all_pass(rows):

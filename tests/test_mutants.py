@@ -14,7 +14,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import ROOT, run_command
-from harness_runs import MUTANTS, assert_all_pass, build_mutants, legal_size, results_of, write_arrays
+from harness_runs import (
+    DOUBLE,
+    MUTANTS,
+    assert_all_pass,
+    build_mutants,
+    legal_size,
+    results_of,
+    write_arrays,
+)
 from numpy_reference import PROBLEMS
 
 SIZES = {"gemm": "35x79x19", "jacobi2d": "33", "atax": "35x79"}
@@ -190,7 +198,7 @@ def test_right_rungs_never_fail_on_a_small_pivot(reordered, backend, tmp_path):
 
 
 def test_double_precision_tells_right_from_wrong(build):
-    program = build_mutants(build, PRECISION="double")
+    program = build_mutants(build, **DOUBLE)
     found = results_of(program, "gemm", "--rung", "1,12,15,17,18,20,91,92", "--size", "35x79x19", status=1)
     assert [row["status"] for row in found] == ["pass"] + ["fail"] * 5 + ["pass"] * 2
     assert found[0]["tolerance"] < 1e-13

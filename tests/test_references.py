@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness_runs import assert_all_pass, legal_size, read_arrays, results_of, write_arrays
+from harness_runs import DOUBLE, assert_all_pass, legal_size, read_arrays, results_of, write_arrays
 from numpy_reference import PROBLEMS, solve
 
 
@@ -32,7 +32,7 @@ def test_reference_agrees_with_numpy(program, tmp_path, problem):
 
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_double_precision_agrees_with_numpy(build, tmp_path, problem):
-    assert_agrees_with_numpy(build(PRECISION="double"), tmp_path, problem, [35, 79, 19, 47, 23], 3, 1e-13)
+    assert_agrees_with_numpy(build(**DOUBLE), tmp_path, problem, [35, 79, 19, 47, 23], 3, 1e-13)
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)

@@ -8,7 +8,7 @@ import re
 
 import pytest
 from conftest import ROOT, run_command, succeeded
-from harness_runs import assert_all_pass, legal_size, results_of
+from harness_runs import DOUBLE, SANITIZED, assert_all_pass, legal_size, results_of
 from numpy_reference import PROBLEMS
 
 AWKWARD = ("--size", "awkward", "--once")
@@ -29,12 +29,12 @@ def few_shapes(problem):
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_every_rung_is_clean_under_the_sanitizers(build, problem):
     arguments = (*few_shapes(problem), "--steps", 7, "--once", "--no-guards")
-    assert_all_pass(results_of(build(SANITIZE=1), problem, *arguments))
+    assert_all_pass(results_of(build(**SANITIZED), problem, *arguments))
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)
 def test_every_rung_passes_in_double_precision(build, problem):
-    rows = results_of(build(PRECISION="double"), problem, *few_shapes(problem), "--steps", 7, "--once")
+    rows = results_of(build(**DOUBLE), problem, *few_shapes(problem), "--steps", 7, "--once")
     assert_all_pass(rows)
     assert {(row["precision"], row["size"]) for row in rows} == {("double", "custom")}
 
