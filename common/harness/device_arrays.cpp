@@ -34,9 +34,11 @@ DeviceArrays::DeviceArrays(const Problem& problem, const Size& size, const HostA
     : problem_(problem), inputs_(inputs) {
   Arrays<real> arrays{problem, size, {}};
   for (size_t a = 0; a < inputs.size(); ++a) {
-    const size_t bytes = problem.count(problem.arrays[a], size) * sizeof(real);
-    arrays.pointers.push_back(static_cast<real*>(buffers_.emplace_back(bytes, guarded).data()));
-    originals_.emplace_back(problem.arrays[a].role == Role::in_place ? bytes : 0, false);
+    const Array& array = problem.arrays[a];
+    const size_t bytes = problem.count(array, size) * sizeof(real);
+    arrays.pointers.push_back(static_cast<real*>(buffers_.emplace_back(array.name, bytes, guarded).data()));
+    originals_.emplace_back(formatted("the copy of %s", array.name), array.role == Role::in_place ? bytes : 0,
+                            false);
   }
   problem.rung_arguments(arrays, arguments_);
 }
@@ -83,7 +85,7 @@ void DeviceArrays::download(HostArrays<real>& outputs) const {
 std::string DeviceArrays::damage() const {
   for (size_t a = 0; a < buffers_.size(); ++a) {
     const Array& array = problem_.arrays[a];
-    std::string damage = buffers_[a].damage(array.name);
+    std::string damage = buffers_[a].damage();
     if (damage.empty() && array.role == Role::input)
       damage = changed_input(buffers_[a], inputs_[a], array.name);
     if (!damage.empty()) return damage;

@@ -15,11 +15,16 @@ static uint32_t next_guard_word() {
 
 void GuardedBuffer::Free::operator()(char* memory) const { cudaFree(memory); }
 
-GuardedBuffer::GuardedBuffer(size_t bytes, bool guarded)
-    : bytes_(bytes), guard_(guarded ? guard_bytes / sizeof(uint32_t) : 0, next_guard_word()) {
+GuardedBuffer::GuardedBuffer(std::string name, size_t bytes, bool guarded)
+    : name_(std::move(name)),
+      bytes_(bytes),
+      guard_(guarded ? guard_bytes / sizeof(uint32_t) : 0, next_guard_word()) {
   void* memory = nullptr;
   CUDA_CHECK(cudaMalloc(&memory, bytes + (guarded ? 2 * guard_bytes : 0)));
   memory_.reset(static_cast<char*>(memory));
+#ifdef CUDA_EMULATOR
+  emulator::name_memory(memory, name_.c_str());  // for `make explain`
+#endif
   write_guards();
 }
 
@@ -34,7 +39,7 @@ void GuardedBuffer::write_guards() const {
   }
 }
 
-std::string GuardedBuffer::damage(const std::string& name) const {
+std::string GuardedBuffer::damage() const {
   if (guard_.empty()) return "";
   std::vector<uint32_t> band(guard_.size());
   for (const ptrdiff_t start : {static_cast<ptrdiff_t>(bytes_), -static_cast<ptrdiff_t>(guard_bytes)}) {
@@ -45,7 +50,7 @@ std::string GuardedBuffer::damage(const std::string& name) const {
       const auto offset =
           static_cast<ptrdiff_t>(start + i * sizeof band[i]) / static_cast<ptrdiff_t>(sizeof(real));
       return formatted("it wrote %s of %s, first at index %td (there are %zu elements)",
-                       start < 0 ? "before the start" : "past the end", name.c_str(), offset,
+                       start < 0 ? "before the start" : "past the end", name_.c_str(), offset,
                        bytes_ / sizeof(real));
     }
   }

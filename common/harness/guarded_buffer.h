@@ -11,7 +11,7 @@ class GuardedBuffer {
  public:
   static constexpr size_t guard_bytes = 4096;
 
-  GuardedBuffer(size_t bytes, bool guarded);
+  GuardedBuffer(std::string name, size_t bytes, bool guarded);
 
   void* data() const { return memory_.get() + guard_.size() * sizeof guard_[0]; }
   size_t bytes() const { return bytes_; }
@@ -21,8 +21,8 @@ class GuardedBuffer {
 
   void write_guards() const;
 
-  // Such as "wrote 3 elements past the end of C, the first at offset 665"; empty if the guards are whole.
-  std::string damage(const std::string& name) const;
+  // Such as "it wrote past the end of C, first at index 665"; empty if the guards are whole.
+  std::string damage() const;
 
  private:
   struct Free {
@@ -30,6 +30,7 @@ class GuardedBuffer {
   };
 
   std::unique_ptr<char, Free> memory_;
+  std::string name_;
   size_t bytes_;
   std::vector<uint32_t> guard_;
 };

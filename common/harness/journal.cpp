@@ -25,7 +25,9 @@ constexpr struct {
   int signal;
   const char* note;
 } crashes[] = {
-    {SIGSEGV, "it crashed (SIGSEGV), usually by an access out of bounds or a device pointer in host code"},
+    {SIGSEGV,
+     "it crashed (SIGSEGV), usually by an access out of bounds or a device pointer in host code; `make check "
+     "SANITIZE=1` names the line"},
     {SIGBUS, "it crashed (SIGBUS), usually by an access out of bounds"},
     {SIGFPE, "it crashed (SIGFPE), usually by an integer division by zero"},
     {SIGILL, "it crashed (SIGILL), usually by a function that does not return its value"},
@@ -71,7 +73,7 @@ void catch_crashes() {
   struct sigaction action{};
   action.sa_handler = on_crash;
   action.sa_flags = SA_ONSTACK | SA_NODEFER;  // the next copy must not inherit a blocked signal
-#ifndef __SANITIZE_ADDRESS__  // its own handler names the line
+#ifndef __SANITIZE_ADDRESS__                  // its own handler names the line
   for (const auto& crash : crashes) sigaction(crash.signal, &action, nullptr);
 #endif
   std::atexit(on_leaving);

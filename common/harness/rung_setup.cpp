@@ -44,7 +44,8 @@ Job RungSetup::graph(const std::function<void(cudaStream_t)>& launches) {
 
 void* RungSetup::scratch_bytes(size_t bytes) {
   try {
-    return scratch_.emplace_back(bytes, guarded_).data();
+    return scratch_.emplace_back(formatted("scratch buffer %zu", scratch_.size() + 1), bytes, guarded_)
+        .data();
   } catch (const CudaError& error) {
     if (error.code != cudaErrorMemoryAllocation) throw;
     throw Skipped(
@@ -57,8 +58,8 @@ void RungSetup::poison_scratch() const {
 }
 
 std::string RungSetup::damage() const {
-  for (size_t i = 0; i < scratch_.size(); ++i) {
-    std::string damage = scratch_[i].damage(formatted("scratch buffer %zu", i + 1));
+  for (const GuardedBuffer& buffer : scratch_) {
+    std::string damage = buffer.damage();
     if (!damage.empty()) return damage;
   }
   return "";
