@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 from conftest import ROOT, run_command
 from numpy_reference import PROBLEMS
 
@@ -35,6 +36,15 @@ def assert_refused(finished, *words):
     assert (finished.returncode, finished.stdout) == (2, ""), finished.stderr
     for word in words:
         assert str(word) in finished.stderr
+
+
+def run_on_small_disk(folder, script, *arguments):
+    """Runs a shell script that alone sees an empty disk of 64 KB at `folder`. Its arguments start at $1."""
+    alone = ("env", "unshare", "--map-root-user", "--mount", "bash", "-c")
+    mount = 'mount -t tmpfs -o size=64k tmpfs "$0"'
+    if run_command(*alone, mount, folder).returncode != 0:
+        pytest.skip("cannot mount a small disk")
+    return run_command(*alone, f"{mount} && {{ {script}; }}", folder, *arguments)
 
 
 def read_arrays(folder):

@@ -8,7 +8,7 @@ import shlex
 
 import pytest
 from conftest import ROOT, run_command, succeeded
-from harness_runs import assert_all_pass, assert_refused, read_arrays, results_of
+from harness_runs import assert_all_pass, assert_refused, read_arrays, results_of, run_on_small_disk
 from numpy_reference import PROBLEMS
 
 MANUAL = (ROOT / "docs/command-line.md").read_text()
@@ -117,6 +117,13 @@ def test_a_size_beyond_the_memory_is_refused_before_allocating(build):
     assert_refused(
         run_command(program, "--size", 46000, timeout=20), "3MM", "needs 59.2 GB of free GPU memory"
     )
+
+
+def test_a_containers_memory_limit_counts(build):
+    program = build(BACKEND="cpu", ONLY="3mm/1_naive")
+    limits = 'cd "$0"; mkdir memory; echo 200000000 | tee memory.max >memory/memory.limit_in_bytes'
+    finished = run_on_small_disk("/sys/fs/cgroup", f'{limits}; timeout 20 "$1" --size 2000', program)
+    assert_refused(finished, "needs 0.5 GB of host memory, and there are 0.2 GB")
 
 
 def test_running_out_of_memory_blames_the_size(build):

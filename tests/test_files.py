@@ -5,7 +5,14 @@ import functools
 import numpy as np
 import pytest
 from conftest import run_command, succeeded
-from harness_runs import assert_all_pass, assert_refused, read_arrays, results_of, write_arrays
+from harness_runs import (
+    assert_all_pass,
+    assert_refused,
+    read_arrays,
+    results_of,
+    run_on_small_disk,
+    write_arrays,
+)
 from numpy_reference import PROBLEMS, solve
 
 QUICK = ("--rung", 1, "--once")
@@ -199,7 +206,7 @@ def test_dependent_columns_are_named(run, tmp_path, kind):
         assert_refused(run("gramschm", "--load", tmp_path), "dependent columns: column 5")
 
 
-@pytest.mark.parametrize("kind", DEPENDENCES[:2])
+@pytest.mark.parametrize("kind", DEPENDENCES)
 def test_a_singular_matrix_has_a_zero_pivot(run, tmp_path, kind):
     for seed, n in enumerate([6, 9, 70]):
         A = with_dependent_column(kind, (n, n), seed)
@@ -276,11 +283,7 @@ def test_a_quota_leaves_the_older_files_whole(program, folder):
 
 def test_a_full_disk_is_an_error_and_leaves_no_partial_file(program, tmp_path):
     """The inputs fit, and the output does not."""
-    disk = ("unshare", "--map-root-user", "--mount", "bash", "-c")
-    mount = 'mount -t tmpfs -o size=64k tmpfs "$1"'
-    if run_command("env", *disk, mount, program, tmp_path).returncode != 0:
-        pytest.skip("cannot mount a small disk")
-    script = f'{mount}; "$0" 2dconv --size 100 --save "$1"; echo $?; find "$1" -type f -printf "%P\\n"'
-    finished = run_command(*disk, script, program, tmp_path)
+    script = '"$1" 2dconv --size 100 --save "$0"; echo $?; find "$0" -type f -printf "%P\\n"'
+    finished = run_on_small_disk(tmp_path, script, program)
     assert finished.stdout == "2\nA.npy\n"
     assert "1_naive/B.npy: No space left on device" in finished.stderr
