@@ -51,4 +51,5 @@ PROBLEM(problem) {
   problem.mini = {{141}, 2};
   problem.standard = {{1024}, 1};
   problem.large = {{8192}, 1};
+  problem.awkward = {{{353}, 2}};  // one past the longest tile
 }
