@@ -1,0 +1,99 @@
+// Many steps of JACOBI1D in registers. A tile belongs to one warp, so it needs neither shared memory nor
+// barriers.
+#pragma once
+
+#include "blocks/early_launch.h"
+#include "blocks/stencil/patch.h"
+#include "jacobi1d.h"
+
+namespace stencils {
+
+constexpr int warps_per_block = 4;  // one for each of an SM's schedulers
+
+// Neighbouring cells have two of their three terms in common. Sharing those leaves two instructions a cell.
+template <class Row, class Border>
+__device__ __forceinline__ Row step(const Row& now, Border border) {
+  Row next;
+#pragma unroll
+  for (int c = 0; c < Row::columns; c += 2) {
+    const real pair = fma(third, now[c], third * now[c + 1]);
+    const real first = fma(third, now.left_of(c), pair), second = fma(third, now.right_of(c + 1), pair);
+    next[c] = border.left(c) || border.right(c) ? now[c] : first;
+    next[c + 1] = border.right(c + 1) ? now[c + 1] : second;
+  }
+  return next;
+}
+
+// Promising no more than one block an SM lets the compiler spend registers on keeping a lone warp busy.
+template <int packs, bool sticks_out>
+__global__ static void __launch_bounds__(warps_per_block* warp_size, 1)
+    advance_tiles(const real* from, real* to, Tiling tiles, int steps) {
+  const int index = blockIdx.x * warps_per_block + threadIdx.y;
+  if (index >= tiles.count) return;
+  const Span tile = tiles[index];
+  const int j = tile.first + threadIdx.x * Row<packs>::columns, n = tiles.extent;
+  const bool aligned = tile.keep_to % pack_size == 0;  // all but the last tile are
+  wait_for_earlier_kernels();
+
+  Row<packs> cells;
+  cells.template load<sticks_out>(from, j, n, aligned);
+  const Border<1, Row<packs>::columns, sticks_out> border(0, j, 1, n);
+  // Within a group, one step's shuffles travel while the rest of the step before is worked out.
+  constexpr int group = packs > 4 ? 2 : 8;
+  int t = 0;
+#pragma unroll 1
+  for (; t + group <= steps; t += group) {
+#pragma unroll
+    for (int k = 0; k < group; ++k) cells = step(cells, border);
+  }
+#pragma unroll 1
+  for (; t < steps; ++t) cells = step(cells, border);
+  cells.store(to, j, tile, aligned);
+}
+
+// A way to do the whole job with a launch for each pass, and its estimated time in clock cycles.
+struct Launches {
+  void (*kernel)(const real*, real*, Tiling, int);
+  Tiling tiles;
+  Passes passes;
+  double cycles;
+
+  void run(Jacobi1d p) const {
+    real* const buffers[] = {p.A, p.B};
+    for (int pass = 0; pass < passes.count; ++pass) {
+      launch_early(kernel, ceil_div(tiles.count, warps_per_block), dim3(warp_size, warps_per_block), 0,
+                   nullptr, buffers[passes.source(pass)], buffers[passes.target(pass)], tiles,
+                   passes.steps_in(pass));
+    }
+  }
+};
+
+template <int packs, bool sticks_out = false>
+Launches plan_launches(Jacobi1d p) {
+  constexpr int columns = Row<packs>::columns, size = columns * warp_size;
+  // With one warp on each scheduler, an instruction takes a cycle.
+  constexpr int step_cycles = 2 * columns + 8, transfer_steps = 60, launch_cycles = 2000;
+  const int schedulers = warps_per_block * device_attribute(cudaDevAttrMultiProcessorCount);
+  const auto tiles = [&](int steps) {
+    return Tiling(p.n, size, p.n <= size ? 0 : round_up(steps, pack_size));
+  };
+  const auto cycles = [&](int steps) {
+    return 1.0 * ceil_div(tiles(steps).count, schedulers) * (steps + transfer_steps) * step_cycles +
+           launch_cycles;
+  };
+  const Passes passes = p.n <= size ? Passes{p.steps, 1} : quickest_passes(p.steps, size * 7 / 16, cycles);
+  return {advance_tiles<packs, sticks_out>, tiles(passes.longest()), passes,
+          passes.count * cycles(passes.longest())};
+}
+
+// Long tiles waste less on halos. Short ones spread a short array over more warps.
+static Launches quickest_launches(Jacobi1d p) {
+  constexpr int few_packs = 4, many_packs = 16;
+  if (p.n < Row<few_packs>::columns * warp_size) return plan_launches<few_packs, true>(p);
+  const Launches short_tiles = plan_launches<few_packs>(p);
+  if (p.n < Row<many_packs>::columns * warp_size) return short_tiles;
+  const Launches long_tiles = plan_launches<many_packs>(p);
+  return long_tiles.cycles < short_tiles.cycles ? long_tiles : short_tiles;
+}
+
+}  // namespace stencils

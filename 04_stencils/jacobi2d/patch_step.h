@@ -1,0 +1,59 @@
+// One step of JACOBI2D on a thread's patch of registers.
+//
+// A cell's right and lower neighbours are also the upper and left neighbours of the cell diagonally below it.
+// Adding that pair once for both cells leaves three additions and a multiplication for each.
+#pragma once
+
+#include "blocks/stencil/grid.h"
+#include "jacobi2d.h"
+
+namespace stencils {
+
+struct JacobiStep {
+  static constexpr int fields = 1;
+  static constexpr int transfer_steps = 18;  // 8 bytes, at 11 instructions a byte, over 5 instructions a step
+
+  // For each cell of `row`, its right neighbour plus its lower one.
+  template <class Row>
+  __device__ __forceinline__ static Row pairs(const Row& row, const Row& below) {
+    Row sums;
+#pragma unroll
+    for (int c = 0; c < Row::columns; ++c) sums[c] = row.right_of(c) + below[c];
+    return sums;
+  }
+
+  template <class Row, int rows, class Edges, class Border>
+  __device__ __forceinline__ void step(Row (&cells)[fields][rows], const Edges& edges, Border border,
+                                       int /*t*/) const {
+    Row(&A)[rows] = cells[0];
+    const auto average = [&](int r, const Row& upper, const Row& lower) {
+#pragma unroll
+      for (int c = 0; c < Row::columns; ++c) {
+        const real sum = lower[c] + upper.left_of(c) + A[r][c];
+        if (!(border.top(r) || border.bottom(r) || border.left(c) || border.right(c))) A[r][c] = fifth * sum;
+      }
+    };
+
+    // The first row comes last, so that there is work to do while the edges travel.
+    edges.send_up(A[0]);
+    const Row first = pairs(A[0], A[1]);
+    Row upper = first, last;
+#pragma unroll
+    for (int r = 1; r < rows; ++r) {
+      if (r == rows / 2) {
+        __syncthreads();
+        last = pairs(A[rows - 1], edges.from_below());
+        edges.send_down(last);
+      }
+      if (r == rows - 1) __syncthreads();
+      const Row lower = r + 1 < rows ? pairs(A[r], A[r + 1]) : last;
+      average(r, upper, lower);
+      upper = lower;
+    }
+    average(0, edges.from_above(), first);
+  }
+};
+
+inline Grid<1> grid_of(Jacobi2d p) { return {p.n, p.n, {{{p.A}}, {{p.B}}}}; }
+
+}  // namespace stencils

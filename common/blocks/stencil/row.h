@@ -1,0 +1,52 @@
+// Neighbouring cells in one thread's registers. The next lane of the warp holds the cells that follow.
+#pragma once
+
+#include "blocks/pack.h"
+#include "blocks/stencil/tiling.h"
+#include "blocks/warp.h"
+
+namespace stencils {
+
+// Index it only with constants, or it moves from registers to memory.
+template <int packs>
+struct Row {
+  static constexpr int columns = packs * pack_size;
+  Pack pack[packs];
+
+  __device__ real& operator[](int c) { return pack[c / pack_size].at[c % pack_size]; }
+  __device__ real operator[](int c) const { return pack[c / pack_size].at[c % pack_size]; }
+
+  // These reach into the next lane at the row's ends, so the whole warp must call them together.
+  __device__ real left_of(int c) const {
+    return c > 0 ? (*this)[c - 1] : __shfl_up_sync(all_lanes, (*this)[columns - 1], 1);
+  }
+  __device__ real right_of(int c) const {
+    return c + 1 < columns ? (*this)[c + 1] : __shfl_down_sync(all_lanes, (*this)[0], 1);
+  }
+
+  // Reads from cell j on of a line of `extent` cells. Zeros stand in for what sticks out of the line.
+  template <bool sticks_out>
+  __device__ void load(const real* line, int j, int extent, bool aligned) {
+#pragma unroll
+    for (int k = 0; k < packs; ++k, j += pack_size) {
+      pack[k] = load_ragged(line + j, sticks_out ? extent - j : pack_size, aligned);
+    }
+  }
+
+  // Writes the cells that the tile keeps. If it is aligned, it keeps a pack whole or not at all.
+  __device__ void store(real* line, int j, Span tile, bool aligned) const {
+    if (aligned) {
+#pragma unroll
+      for (int k = 0; k < packs; ++k) {
+        if (tile.keeps(j + k * pack_size)) store_pack(line + j + k * pack_size, pack[k]);
+      }
+    } else {
+#pragma unroll
+      for (int c = 0; c < columns; ++c) {
+        if (tile.keeps(j + c)) line[j + c] = (*this)[c];
+      }
+    }
+  }
+};
+
+}  // namespace stencils
