@@ -1,0 +1,127 @@
+"""The ladders of lesson 04: tiles, halos and passes at many shapes, and ADI's scans on hard data."""
+
+import random
+
+import numpy as np
+import pytest
+from harness_runs import assert_all_pass, read_arrays, results_of, write_arrays
+
+# The rungs that fuse steps or use tiles. Those below them have no edges but the grid's.
+TILED = {"jacobi2d": "1,4,5,6", "jacobi1d": "1,4", "fdtd2d": "1,4,5", "adi": "1,3,4"}
+
+
+@pytest.fixture(scope="module")
+def lesson(build):
+    return build("04_stencils")
+
+
+def check(program, problem, size, steps):
+    rows = results_of(program, problem, "--rung", TILED[problem], "--size", size, "--steps", steps, "--once")
+    assert_all_pass(rows)
+
+
+def run_on(program, problem, folder, steps, *options, **arrays):
+    """Runs every rung on these arrays. Gives the rows, and each rung's outputs by its name."""
+    write_arrays(folder, **{name: values.astype(np.float32) for name, values in arrays.items()})
+    files = ("--load", folder, "--save", folder / "out")
+    rows = results_of(program, problem, *files, "--steps", steps, "--once", *options)
+    ran = [row["rung"] for row in rows if row["status"] != "skipped"]
+    assert len(ran) >= 4
+    return rows, {rung: read_arrays(folder / "out" / rung) for rung in ran}
+
+
+def extent_near(chance, *tile_sizes):
+    """At or beside the size of a tile, or anything up to two and a half of them."""
+    tile = chance.choice(tile_sizes)
+    return chance.choice([tile - 1, tile, tile + 1, tile + 4, chance.randint(1, tile * 5 // 2)])
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("problem", TILED)
+def test_seeded_shapes_and_step_counts(lesson, problem, seed):
+    chance = random.Random(f"{problem} {seed}")
+    sizes = {
+        "jacobi2d": lambda: extent_near(chance, 48, 64, 128),
+        "jacobi1d": lambda: extent_near(chance, 512, 2048),
+        "fdtd2d": lambda: f"{extent_near(chance, 8, 32, 64)}x{extent_near(chance, 128)}",
+        "adi": lambda: extent_near(chance, 32, 80, 96),
+    }
+    most_steps = {"jacobi1d": 600, "adi": 3}.get(problem, 50)
+    size = ",".join({str(sizes[problem]()): None for _ in range(2)})
+    check(lesson, problem, size, seed if seed < 2 else chance.randint(2, most_steps))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("problem", "size", "steps"),
+    [
+        ("jacobi2d", "4000,4001", 37),
+        ("jacobi2d", "5003", 1),
+        ("jacobi1d", "3000000,3000001", 333),
+        ("fdtd2d", "2400x2200,2047x2301,121x70001,70000x132", 53),
+        ("adi", "3000,4501", 2),
+    ],
+)
+def test_sizes_that_fill_the_gpu(lesson, problem, size, steps):
+    check(lesson, problem, size, steps)
+
+
+@pytest.mark.parametrize(("problem", "shape"), [("jacobi1d", (1301,)), ("jacobi2d", (150, 150))])
+def test_the_border_outlasts_an_infinity_beside_it(lesson, tmp_path, problem, shape):
+    start = np.random.default_rng(1).uniform(-1, 1, shape).astype(np.float32)
+    inner = (slice(1, -1),) * len(shape)
+    start[inner] = np.inf
+    _, outputs = run_on(lesson, problem, tmp_path, 9, "--no-check", A=start)
+    for rung, arrays in outputs.items():
+        np.testing.assert_array_equal(arrays["A"], start, err_msg=rung)
+
+
+@pytest.mark.parametrize("scale", [1e-36, 5e37])
+@pytest.mark.parametrize(("problem", "shape"), [("jacobi1d", (1301,)), ("jacobi2d", (150, 150))])
+def test_fused_steps_keep_the_whole_range_of_floats(lesson, tmp_path, problem, shape, scale):
+    values = scale * np.random.default_rng(2).uniform(0.5, 1, shape)
+    assert_all_pass(run_on(lesson, problem, tmp_path, 24, A=values)[0])
+
+
+ADI_SIZES = [79, 400, pytest.param(2900, marks=pytest.mark.gpu)]
+
+
+@pytest.mark.parametrize("n", ADI_SIZES)
+@pytest.mark.parametrize("lines", ["rows", "columns"])
+def test_adi_on_lines_that_never_forget_their_start(lesson, tmp_path, lines, n):
+    # With a = 1 and b = 2, part 1 gives b[i] = (i + 2) / (i + 1), and passes x on almost undiminished.
+    a, b = np.ones((n, n)), np.full((n, n), 2.0)
+    if lines == "rows":
+        a[1::2], b[1::2] = 0.01, 8  # every other row is tame, or the columns would meet a b of zero
+    else:
+        b[:, 1:] = 2.5  # which the row sweep turns into 2
+    x = np.random.default_rng(n).uniform(-1, 1, (n, n))
+    rows, outputs = run_on(lesson, "adi", tmp_path, 1, X=x, A=a, B=b)
+    assert_all_pass(rows)
+
+    left = outputs["4_scans"]["B"]
+    line = left[0] if lines == "rows" else left[:, n // 2]
+    np.testing.assert_allclose(line, 1 + 1 / np.arange(1, n + 1), rtol=1e-4)
+
+
+@pytest.mark.parametrize("n", ADI_SIZES)
+@pytest.mark.parametrize(("a_scale", "b_scale"), [(1e-15, 1e-15), (1e17, 1e17), (1, 1e36), (0, 1e-12)])
+def test_adi_at_any_scale(lesson, tmp_path, a_scale, b_scale, n):
+    chance = np.random.default_rng(n)
+    x, a, b = (chance.uniform(low, high, (n, n)) for low, high in [(-1, 1), (-1, 1), (6, 9)])
+    rows, _ = run_on(lesson, "adi", tmp_path, 1, X=x * b_scale, A=a * a_scale, B=b * b_scale)
+    assert_all_pass(rows)
+
+
+@pytest.mark.parametrize("n", ADI_SIZES)
+def test_adi_gets_every_b_right_when_they_span_thirty_decades(lesson, tmp_path, n):
+    chance = np.random.default_rng(n)
+    scale = 10 ** chance.uniform(-15, 15, (n, n))
+    # As large as it can be while no b comes near zero, so that every element depends on a neighbour.
+    neighbour = np.minimum(np.roll(scale, 1, axis=0), np.roll(scale, 1, axis=1))
+    a = chance.uniform(-1, 1, (n, n)) * np.sqrt(scale * neighbour)
+    b = chance.uniform(6, 9, (n, n)) * scale
+    _, outputs = run_on(lesson, "adi", tmp_path, 1, "--no-check", X=np.zeros((n, n)), A=a, B=b)
+    for rung, arrays in outputs.items():
+        np.testing.assert_allclose(arrays["B"], outputs["1_naive"]["B"], rtol=1e-6, err_msg=rung)
+        np.testing.assert_array_equal(arrays["X"], 0, err_msg=rung)
