@@ -73,7 +73,8 @@ T mark_pointers(int /*better match*/, Probes... probes) {
 // Checks an argument that is a pointer, or a plain struct with pointers in it.
 template <class T>
 bool check_argument(const Launch& launch, int number, const T& argument) {
-  if constexpr (std::is_pointer_v<T> || (std::is_aggregate_v<T> && std::is_trivial_v<T>)) {
+  constexpr bool is_plain_struct = std::is_aggregate_v<T> && std::is_trivial_v<T>;
+  if constexpr (std::is_pointer_v<T> || (is_plain_struct && sizeof(T) >= sizeof(void*))) {
     static const T marked = mark_pointers<T>(0);
     for (size_t at = 0; at + sizeof(void*) <= sizeof(T); at += sizeof(void*)) {
       size_t mark = 0;
