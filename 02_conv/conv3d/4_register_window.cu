@@ -4,10 +4,15 @@
 #include "conv3d.h"
 
 constexpr int threads = 128;
-constexpr int planes = 4, rows = 2;
+constexpr int planes = 4;
+
+// Narrow loads leave registers for more rows.
+template <int width>
+constexpr int window_rows = width == 1 ? 4 : 2;
 
 template <int width>
 __global__ static void __launch_bounds__(threads) conv3d_register_window(Conv3d p) {
+  constexpr int rows = window_rows<width>;
   const unsigned thread = blockIdx.x * threads + threadIdx.x;
   const unsigned across = p.nk / width, down = ceil_div(p.nj, rows);
   const int k = thread % across * width;
@@ -46,7 +51,7 @@ __global__ static void __launch_bounds__(threads) conv3d_register_window(Conv3d 
 
 template <int width>
 static void launch(Conv3d p) {
-  const int windows = ceil_div(p.ni, planes) * ceil_div(p.nj, rows) * (p.nk / width);
+  const int windows = ceil_div(p.ni, planes) * ceil_div(p.nj, window_rows<width>) * (p.nk / width);
   conv3d_register_window<width><<<ceil_div(windows, threads), threads>>>(p);
 }
 

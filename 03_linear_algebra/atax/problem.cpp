@@ -27,4 +27,8 @@ PROBLEM(problem) {
   problem.mini = {{131, 197}};
   problem.standard = {{4096, 4096}};
   problem.large = {{16384, 16384}};
+  // Rows for each size of slice in whole_rows.h, then longer than a block holds: with and without 16-byte
+  // loads.
+  problem.awkward = {{{2100, 36}}, {{41, 2052}}, {{70, 2051}}, {{11, 8200}},
+                     {{11, 8195}}, {{7, 16388}}, {{5, 20001}}};
 }

@@ -28,4 +28,5 @@ PROBLEM(problem) {
   problem.mini = {{131, 197}};
   problem.standard = {{4096, 4096}};
   problem.large = {{16384, 16384}};
+  problem.awkward = {{{75, 1028}}, {{75, 1027}}};  // wide strips, with and without 16-byte loads
 }

@@ -31,4 +31,5 @@ PROBLEM(problem) {
   problem.mini = {{157}};
   problem.standard = {{4096}};
   problem.large = {{16384}};
+  problem.awkward = {{{1028}}, {{1031}}};  // three panels at once, with and without 16-byte loads
 }

@@ -1,0 +1,8 @@
+// One pass over A. MVT is BICG with its results added to what was there.
+#include "blocks/both_products.h"
+#include "mvt.h"
+
+PREPARED_RUNG(Mvt p, Setup& setup) {
+  const Result x1{p.x1, /*add=*/true}, x2{p.x2, /*add=*/true};
+  return both_products(setup, Matrix{p.A, p.n, p.n}, p.y1, x1, p.y2, x2);
+}
