@@ -73,4 +73,5 @@ PROBLEM(problem) {
   problem.mini = {{101, 75}};
   problem.standard = {{2048, 2048}};
   problem.large = {{8192, 4096}};
+  problem.awkward = {{{403, 389}}};  // too wide for one panel where double precision is slow
 }

@@ -1,36 +1,60 @@
 // Panels. The steps of 32 columns are first taken on their own rows and columns alone. What they do to the
 // rest of the matrix is then a matrix product, which uses each value that it loads many times.
-#include "blocks/triangular.h"
-#include "halving.h"
+#include "updates.h"
 
-constexpr int threads = 64;
+constexpr int width = 32, threads = 64;
 
-__global__ static void __launch_bounds__(square* square) factor_diagonal(Lu p, int first) {
-  const int i = first + threadIdx.y, j = first + threadIdx.x;
-  const bool inside = i < p.n && j < p.n;
-  const real factored = factor_square<real>(inside ? p.A[i * p.n + j] : i == j);
-  if (inside) p.A[i * p.n + j] = factored;
+// The panel's square on the diagonal, with a thread per element. A step's row and column have a place of
+// their own in `edges`, so one barrier a step is enough.
+__global__ static void __launch_bounds__(width* width) factor_square(Lu p, Range panel) {
+  __shared__ real edges[width][width + 1];
+  const int i = threadIdx.y, j = threadIdx.x;
+  const int at = (panel.first + i) * p.n + panel.first + j;
+  real own = p.A[at];
+  for (int k = 0; k < panel.size(); ++k) {
+    if (min(i, j) == k) edges[i][j] = own;
+    __syncthreads();
+    if (i < k || j <= k) continue;
+    const real u = edges[k][j] / edges[k][k];
+    own = i == k ? u : own - edges[i][k] * u;
+  }
+  p.A[at] = own;
 }
 
-// A thread per row below the diagonal square (blockIdx.y is 0), or per column to the right of it (1).
-__global__ static void solve_strips(Lu p, int first) {
-  const real* const diagonal = &p.A[first * p.n + first];
+// The same steps for the rows below the square, a thread each (blockIdx.y is 0), and for the columns to its
+// right (1). The first need its U and the second its L.
+__global__ static void solve_strips(Lu p, Range panel) {
+  __shared__ real triangle[width][width];
   const bool below = blockIdx.y == 0;
-  const int line = first + square + blockIdx.x * threads + threadIdx.x;
-  solve_line(below ? &p.A[line * p.n + first] : &p.A[first * p.n + line], below ? 1 : p.n,
-             line < p.n ? square : 0, [&](int k, int j) {
-               if (!below) return diagonal[j * p.n + k];
-               return k == j ? 1 : diagonal[k * p.n + j];
-             });
+  const int along = below ? 1 : p.n, across = below ? p.n : 1;
+  real* const square = &p.A[panel.first * p.n + panel.first];
+  for (int e = threadIdx.x; e < width * width; e += threads) {
+    const int k = e / width, j = e % width;
+    triangle[k][j] = below && k == j ? 1 : square[k * across + j * along];
+  }
+  __syncthreads();
+
+  const int index = width + blockIdx.x * threads + threadIdx.x;
+  if (panel.first + index >= p.n) return;
+  real* const line = &square[index * across];
+  real x[width];
+#pragma unroll
+  for (int k = 0; k < width; ++k) x[k] = line[k * along];
+#pragma unroll
+  for (int k = 0; k < width; ++k) {
+    line[k * along] = x[k] /= triangle[k][k];
+#pragma unroll
+    for (int j = k + 1; j < width; ++j) x[j] -= x[k] * triangle[k][j];
+  }
 }
 
 PREPARED_RUNG(Lu p, Setup& setup) {
   const Multiplier multiplier(setup, Engine::fma, {});
   return setup.graph([&](cudaStream_t stream) {
-    factor_by_halves(p, {0, p.n}, square, multiplier, stream, [&](Range panel) {
+    factor_by_halves(p, width, multiplier, stream, [&](Range panel) {
       const int rest = p.n - panel.end;
-      factor_diagonal<<<1, dim3(square, square), 0, stream>>>(p, panel.first);
-      if (rest > 0) solve_strips<<<dim3(ceil_div(rest, threads), 2), threads, 0, stream>>>(p, panel.first);
+      factor_square<<<1, dim3(panel.size(), panel.size()), 0, stream>>>(p, panel);
+      if (rest > 0) solve_strips<<<dim3(ceil_div(rest, threads), 2), threads, 0, stream>>>(p, panel);
     });
   });
 }
