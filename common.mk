@@ -50,4 +50,5 @@ help:
 	@cat $(SCRIPTS)/help.txt
 
 include $(addprefix $(SCRIPTS)/,run.mk inspect.mk develop.mk package.mk)
+-include $(SCRIPTS)/report.mk
 -include $(ROOT)/common/emulator/explain/explain.mk
