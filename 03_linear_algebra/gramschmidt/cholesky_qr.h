@@ -13,7 +13,7 @@
 #include "gram.h"
 
 // The solve's tiles take this many columns at a time, and leave the rest to the shared product.
-constexpr int solve_width = 512;
+constexpr int solve_width = 256;
 
 // q[:, later] -= q[:, earlier] r[earlier][later]
 inline Product projection(Panel q, Panel r, Range later, Range earlier) {
@@ -49,20 +49,18 @@ class CholeskyQr {
   // `q` comes as P.
   void factor(Panel q, Panel r, const Multiplier& multiplier, cudaStream_t stream) const {
     const int n = q.columns, across = ceil_div(n, tile_size);
-    double* const g = gram_.compute(q, stream);
-    cholesky_.wipe({n, n}, stream);
-    const Board<double> l = cholesky_.run({{n, n}, g, n, n}, stream);
+    const Board<double> l = cholesky_.run({{n, n}, gram_.compute(q, stream), n, n}, stream);
     const Board<real> board{board_, across, true};
     extract_r<<<dim3(across, across * tile_size / 4), dim3(tile_size, 4), 0, stream>>>(l, r, board);
-    by_halves(
-        {0, n}, solve_width,
-        [&](Range part) {
-          const Board<real> triangle = board.from(part.first / tile_size);
-          const Extent extent{q.rows, part.size()};
-          solver_.wipe(extent, stream);
-          solver_.run({extent, q.first + part.first, q.stride, part.size(), {{}, triangle}}, stream);
-        },
-        [&](Range later, Range earlier) { multiplier.multiply(projection(q, r, later, earlier), stream); });
+
+    const auto solve = [&](Range part) {
+      const Board<real> u = board.from(part.first / tile_size);
+      solver_.run({{q.rows, part.size()}, q.first + part.first, q.stride, part.size(), {{}, u}}, stream);
+    };
+    const auto update = [&](Range later, Range earlier) {
+      multiplier.multiply(projection(q, r, later, earlier), stream);
+    };
+    by_halves({0, n}, solve_width, solve, update);
   }
 
  private:

@@ -13,12 +13,19 @@ inline int quickest_width(GramSchmidt p) {
   return quick_doubles || p.nj <= 3 * narrow_panel ? p.nj : narrow_panel;
 }
 
+// R[own][later] = Q[:, own]' Q[:, later]
+inline Product shares(GramSchmidt p, Range own, Range later) {
+  const Operand directions = columns_of(&p.Q[own.first], p.nj), rest = columns_of(&p.Q[later.first], p.nj);
+  return {own.size(), later.size(), p.ni, directions, rest, &p.R[own.first * p.nj + later.first], p.nj};
+}
+
 template <class Cores>
 Job by_panels(GramSchmidt p, Setup& setup, Engine engine, int width) {
   width = min(width, p.nj);
   const Panel q{p.Q, p.nj, p.ni, p.nj}, r{p.R, p.nj, p.nj, p.nj};
   const Range most{0, min(p.nj, p.nj / 2 + solve_width)};
-  const Multiplier multiplier(setup, engine, {projection(q, r, most, most)});
+  const Product largest = width < p.nj ? shares(p, {0, width}, {width, p.nj}) : projection(q, r, most, most);
+  const Multiplier multiplier(setup, engine, {largest});
   const CholeskyQr<Cores> cholesky_qr(setup, p.ni, width);
 
   // A panel needs a second pass if later columns count on its being orthonormal to the last bit, or if its
@@ -41,8 +48,7 @@ Job by_panels(GramSchmidt p, Setup& setup, Engine engine, int width) {
         cholesky_qr.factor(panel, triangle, multiplier, stream);
       }
       if (later.size() == 0) break;
-      const Operand directions = columns_of(panel.first, p.nj), rest = columns_of(panel.first + n, p.nj);
-      multiplier.multiply({n, later.size(), p.ni, directions, rest, triangle.first + n, p.nj}, stream);
+      multiplier.multiply(shares(p, own, later), stream);
       multiplier.multiply(projection(q, r, later, own), stream);
     }
   });

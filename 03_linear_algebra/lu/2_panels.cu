@@ -51,10 +51,12 @@ __global__ static void solve_strips(Lu p, Range panel) {
 PREPARED_RUNG(Lu p, Setup& setup) {
   const Multiplier multiplier(setup, Engine::fma, {});
   return setup.graph([&](cudaStream_t stream) {
-    factor_by_halves(p, width, multiplier, stream, [&](Range panel) {
+    const auto finish = [&](Range panel) {
       const int rest = p.n - panel.end;
       factor_square<<<1, dim3(panel.size(), panel.size()), 0, stream>>>(p, panel);
       if (rest > 0) solve_strips<<<dim3(ceil_div(rest, threads), 2), threads, 0, stream>>>(p, panel);
-    });
+    };
+    const auto update = [&](Range later, Range steps) { update_panel(p, later, steps, multiplier, stream); };
+    by_halves({0, p.n}, width, finish, update);
   });
 }

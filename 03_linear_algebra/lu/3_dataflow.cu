@@ -6,8 +6,4 @@
 // Read wide_panels.h, then dataflow.h in common/blocks/tiles/.
 #include "wide_panels.h"
 
-PREPARED_RUNG(Lu p, Setup& setup) {
-  const WidePanels panels(p, setup);
-  const Multiplier multiplier = panels.multiplier(setup, Engine::fma);
-  return setup.graph([&](cudaStream_t stream) { panels.factor_in_turn(multiplier, stream); });
-}
+PREPARED_RUNG(Lu p, Setup& setup) { return by_wide_panels(p, setup, Engine::fma); }

@@ -4,8 +4,4 @@
 
 NEEDS(sm_80, float);
 
-PREPARED_RUNG(Lu p, Setup& setup) {
-  const WidePanels panels(p, setup);
-  const Multiplier multiplier = panels.multiplier(setup, Engine::hopper);
-  return setup.graph([&](cudaStream_t stream) { panels.factor_in_turn(multiplier, stream); });
-}
+PREPARED_RUNG(Lu p, Setup& setup) { return by_wide_panels(p, setup, Engine::hopper); }

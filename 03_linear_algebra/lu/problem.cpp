@@ -67,5 +67,5 @@ PROBLEM(problem) {
   problem.mini = {{101}};
   problem.standard = {{2048}};
   problem.large = {{8192}};
-  problem.awkward = {{{517}}};  // several wide panels, on a GPU as small as the emulator's
+  problem.awkward = {{{581}}};  // several wide panels, on a GPU as small as the emulator's
 }

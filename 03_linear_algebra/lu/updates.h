@@ -18,10 +18,3 @@ inline void update_panel(Lu p, Range panel, Range steps, const Multiplier& multi
   multiplier.multiply(update_of(p, {panel.first, p.n}, panel, steps), stream);
   if (panel.end < p.n) multiplier.multiply(update_of(p, panel, {panel.end, p.n}, steps), stream);
 }
-
-template <class FactorPanel>
-void factor_by_halves(Lu p, int width, const Multiplier& multiplier, cudaStream_t stream,
-                      const FactorPanel& factor_panel) {
-  by_halves({0, p.n}, width, factor_panel,
-            [&](Range panel, Range steps) { update_panel(p, panel, steps, multiplier, stream); });
-}

@@ -1,36 +1,53 @@
-//      0  2  4  6     Tiles are handed out by ticket, in this order, and wait only for lower tickets.
-//      1  7  9 11     Those belong to blocks that are running already. So it cannot deadlock, however
-//      3  8 12 14     few blocks the GPU has room for, and in whatever order it starts them.
-//      5 10 13 15
+//      0  2  5  7     Tiles are handed out by ticket, and wait only for lower tickets. Those belong to
+//      1  3  9 11     blocks that are running already. So it cannot deadlock, however few blocks the GPU
+//      4  8           has room for, and in whatever order it starts them. The square with the pivots comes
+//      6 10           first, and then the strips beside it, stage by stage. This is a panel of two stages.
 #include "blocks/tiles/worker.h"
 
 namespace {
 
+// A solve has no square and one strip. A Cholesky factorization has half a square and no strips.
 template <Kind kind>
-__host__ __device__ int tasks_in_stage(int tiles_down, int stage) {
-  if (kind == Kind::solve) return tiles_down;
-  return kind == Kind::lu ? 2 * (tiles_down - stage) - 1 : tiles_down - stage;
-}
+class Order {
+ public:
+  explicit Order(Extent extent)
+      : stages_(ceil_div(extent.steps, tile_size)),
+        square_(kind == Kind::solve ? 0 : stages_),
+        strips_(sides * (ceil_div(extent.rows, tile_size) - square_)) {}
 
-template <Kind kind>
-__device__ TileTask task_of(int ticket, int tiles_down) {
-  int k = 0;
-  for (; ticket >= tasks_in_stage<kind>(tiles_down, k); ++k) ticket -= tasks_in_stage<kind>(tiles_down, k);
-  if (kind == Kind::solve) return {ticket, k, k};
-  if (kind == Kind::cholesky) return {k, k + ticket, k};
-  return ticket % 2 == 1 ? TileTask{k + ticket / 2 + 1, k, k} : TileTask{k, k + ticket / 2, k};
-}
+  int stages() const { return stages_; }
+  __host__ __device__ int in_square(int stage) const {
+    return square_ == 0 ? 0 : sides * (square_ - stage - 1) + 1;
+  }
+  int in_stage(int stage) const { return in_square(stage) + strips_; }
+
+  __device__ TileTask task(int ticket) const {
+    for (int k = 0; k < square_; ticket -= in_square(k++)) {
+      if (ticket >= in_square(k)) continue;
+      const int line = k + (ticket + sides - 1) / sides;
+      return ticket % sides == 1 ? TileTask{line, k, k} : TileTask{k, line, k};
+    }
+    const int k = ticket / strips_, line = square_ + ticket % strips_ / sides;
+    return ticket % sides == 0 ? TileTask{line, k, k} : TileTask{k, line, k};
+  }
+
+ private:
+  static constexpr int sides = kind == Kind::lu ? 2 : 1;
+
+  int stages_, square_;  // in tiles a side
+  int strips_;           // tiles in each stage
+};
 
 template <Kind kind, class T>
 __global__ void __launch_bounds__(tile_block, sizeof(T) == 4 ? 3 : 2)
-    work_on_tiles(TileJob<T> job, int tasks, int* last_ticket) {
+    work_on_tiles(TileJob<T> job, Order<kind> order, int tasks, int* last_ticket) {
   __shared__ typename TileWorker<kind, T>::Shared shared;
   __shared__ int ticket;
   for (;;) {
     if (threadIdx.x == 0) ticket = atomicAdd(last_ticket, 1) + 1;
     __syncthreads();
     if (ticket >= tasks) return;
-    TileWorker<kind, T>(job, task_of<kind>(ticket, ceil_div(job.rows, tile_size)), shared).run();
+    TileWorker<kind, T>(job, order.task(ticket), shared).run();
   }
 }
 
@@ -67,30 +84,26 @@ Dataflow<kind, T>::Dataflow(Setup& setup, std::initializer_list<Extent> largest)
 }
 
 template <Kind kind, class T>
-void Dataflow<kind, T>::wipe(Extent extent, cudaStream_t stream) const {
-  CUDA_CHECK(cudaMemsetAsync(memory_, wiped & 0xff, sizeof(T) * memory_size<kind, T>(extent), stream));
-}
-
-template <Kind kind, class T>
 Board<T> Dataflow<kind, T>::run(TileJob<T> job, cudaStream_t stream) const {
+  CUDA_CHECK(cudaMemsetAsync(memory_, wiped & 0xff, sizeof(T) * memory_size<kind, T>(job), stream));
   T* const first = memory_ + ticket_room;
   job.boards[left] = board_at<kind>(first, job);
   if (kind != Kind::solve) job.boards[right] = board_at<kind>(first + board_size<kind, T>(job), job);
 
   // Work is counted in products of two tiles. A tile's own steps take about as long as two.
-  const int stages = ceil_div(job.steps, tile_size);
+  const Order<kind> order(job);
   int tasks = 0;
   double work = 0;
-  for (int k = 0; k < stages; ++k) {
-    const int count = tasks_in_stage<kind>(ceil_div(job.rows, tile_size), k);
-    tasks += count;
-    work += count * (k + 2.0);
+  for (int k = 0; k < order.stages(); ++k) {
+    tasks += order.in_stage(k);
+    work += order.in_stage(k) * (k + 2.0);
   }
   // Blocks that share an SM hide each other's waits, but slow down the one that everybody is waiting for. So
   // each has an SM to itself if that is enough to keep up with the pivots.
-  const bool keeps_up = kind != Kind::solve && work < 3.5 * sms_ * stages;
+  const bool keeps_up = kind != Kind::solve && work < 3.5 * sms_ * order.stages();
   const int blocks = min(tasks, keeps_up ? sms_ : most_blocks_);
-  work_on_tiles<kind, T><<<blocks, tile_block, 0, stream>>>(job, tasks, reinterpret_cast<int*>(memory_));
+  work_on_tiles<kind, T>
+      <<<blocks, tile_block, 0, stream>>>(job, order, tasks, reinterpret_cast<int*>(memory_));
   return job.boards[left];
 }
 

@@ -41,10 +41,7 @@ class Dataflow {
   // No job may need larger boards than one of these.
   Dataflow(Setup& setup, std::initializer_list<Extent> largest);
 
-  // The boards must be wiped before each job.
-  void wipe(Extent extent, cudaStream_t stream) const;
-
-  // Gives the left board.
+  // Gives the left board, which lasts until the next job.
   Board<T> run(TileJob<T> job, cudaStream_t stream) const;
 
  private:

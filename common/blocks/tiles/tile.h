@@ -11,8 +11,7 @@ constexpr int strip = 8;         // steps that are finished together
 // One step's values of one factor. The padding lets a warp read down the steps without bank conflicts.
 template <class T>
 struct alignas(16) Step {
-  static constexpr int size = tile_size + 4;
-  T at[size];
+  T at[tile_size + 4];
 };
 
 template <class T, int count>
