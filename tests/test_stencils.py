@@ -55,10 +55,11 @@ def test_seeded_shapes_and_step_counts(lesson, problem, seed):
 @pytest.mark.parametrize(
     ("problem", "size", "steps"),
     [
-        ("jacobi2d", "4000,4001", 37),
-        ("jacobi2d", "5003", 1),
+        ("jacobi2d", "5000,5001", 71),  # enough tiles for the staged rung
+        ("jacobi2d", "3003", 1),
         ("jacobi1d", "3000000,3000001", 333),
-        ("fdtd2d", "2400x2200,2047x2301,121x70001,70000x132", 53),
+        ("fdtd2d", "2400x2200,2047x2301", 151),
+        ("fdtd2d", "121x70001,70000x132", 27),
         ("adi", "3000,4501", 2),
     ],
 )

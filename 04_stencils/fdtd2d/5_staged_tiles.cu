@@ -8,9 +8,9 @@ NEEDS(sm_80);
 
 using namespace stencils;
 
-// 64 by 128 floats, and 120 by 128.
+// 64 by 128 floats, and 128 by 128.
 using HalfAnSm = Shape</*rows*/ 8, /*packs*/ 1, /*warps*/ 8, /*blocks_per_sm*/ 2>;
-using WholeSm = Shape</*rows*/ 15, /*packs*/ 1, /*warps*/ 8>;
+using WholeSm = Shape</*rows*/ 16, /*packs*/ 1, /*warps*/ 8>;
 
 PREPARED_RUNG(Fdtd2d p, Setup& setup) {
   const Grid<3> grid = grid_of(p, setup);

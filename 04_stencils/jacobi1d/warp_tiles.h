@@ -1,9 +1,9 @@
-// Many steps of JACOBI1D in registers. A tile belongs to one warp, so it needs neither shared memory nor
-// barriers.
+// Many steps of JACOBI1D in registers. A tile belongs to one warp, so it needs no barriers.
 #pragma once
 
 #include "blocks/early_launch.h"
 #include "blocks/stencil/patch.h"
+#include "blocks/stencil/tiling.h"
 #include "jacobi1d.h"
 
 namespace stencils {
@@ -28,16 +28,31 @@ __device__ __forceinline__ Row step(const Row& now, Border border) {
 template <int packs, bool sticks_out>
 __global__ static void __launch_bounds__(warps_per_block* warp_size, 1)
     advance_tiles(const real* from, real* to, Tiling tiles, int steps) {
+  constexpr int columns = Row<packs>::columns;
   const int index = blockIdx.x * warps_per_block + threadIdx.y;
   if (index >= tiles.count) return;
   const Span tile = tiles[index];
-  const int j = tile.first + threadIdx.x * Row<packs>::columns, n = tiles.extent;
-  const bool aligned = tile.keep_to % pack_size == 0;  // all but the last tile are
-  wait_for_earlier_kernels();
+  const int lane = threadIdx.x, n = tiles.extent;
 
+  // A lane computes on neighbouring cells, but memory is coalesced only if it carries every 32nd. So the tile
+  // comes and goes through shared memory, where a spare pack puts the lanes' rows into different banks.
+  __shared__ Row<packs + 1> shared_rows[warps_per_block][warp_size];
+  Row<packs + 1>* const rows = shared_rows[threadIdx.y];
+  const auto carried = [&](int k) -> real& {
+    const unsigned cell = lane + k * warp_size;
+    return reinterpret_cast<real*>(&rows[cell / columns])[cell % columns];
+  };
+
+  wait_for_earlier_kernels();
+#pragma unroll
+  for (int k = 0, j = tile.first + lane; k < columns; ++k, j += warp_size)
+    carried(k) = !sticks_out || j < n ? from[j] : 0;
+  __syncwarp();
   Row<packs> cells;
-  cells.template load<sticks_out>(from, j, n, aligned);
-  const Border<1, Row<packs>::columns, sticks_out> border(0, j, 1, n);
+#pragma unroll
+  for (int k = 0; k < packs; ++k) cells.pack[k] = rows[lane].pack[k];
+
+  const Border<1, columns, sticks_out> border(0, tile.first + lane * columns, 1, n);
   // Within a group, one step's shuffles travel while the rest of the step before is worked out.
   constexpr int group = packs > 4 ? 2 : 8;
   int t = 0;
@@ -48,7 +63,14 @@ __global__ static void __launch_bounds__(warps_per_block* warp_size, 1)
   }
 #pragma unroll 1
   for (; t < steps; ++t) cells = step(cells, border);
-  cells.store(to, j, tile, aligned);
+
+#pragma unroll
+  for (int k = 0; k < packs; ++k) rows[lane].pack[k] = cells.pack[k];
+  __syncwarp();
+#pragma unroll
+  for (int k = 0, j = tile.first + lane; k < columns; ++k, j += warp_size) {
+    if (tile.keeps(j)) to[j] = carried(k);
+  }
 }
 
 // A way to do the whole job with a launch for each pass, and its estimated time in clock cycles.
@@ -72,11 +94,9 @@ template <int packs, bool sticks_out = false>
 Launches plan_launches(Jacobi1d p) {
   constexpr int columns = Row<packs>::columns, size = columns * warp_size;
   // With one warp on each scheduler, an instruction takes a cycle.
-  constexpr int step_cycles = 2 * columns + 8, transfer_steps = 60, launch_cycles = 2000;
+  constexpr int step_cycles = 2 * columns + 8, transfer_steps = 40, launch_cycles = 2000;
   const int schedulers = warps_per_block * device_attribute(cudaDevAttrMultiProcessorCount);
-  const auto tiles = [&](int steps) {
-    return Tiling(p.n, size, p.n <= size ? 0 : round_up(steps, pack_size));
-  };
+  const auto tiles = [&](int steps) { return Tiling(p.n, size, p.n <= size ? 0 : steps); };
   const auto cycles = [&](int steps) {
     return 1.0 * ceil_div(tiles(steps).count, schedulers) * (steps + transfer_steps) * step_cycles +
            launch_cycles;

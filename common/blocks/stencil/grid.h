@@ -2,6 +2,7 @@
 #pragma once
 
 #include "blocks/stencil/patch.h"
+#include "blocks/stencil/tiling.h"
 
 namespace stencils {
 
@@ -29,10 +30,10 @@ struct Tiles {
   Tiling down, across;
 
   template <class Shape, int fields>
-  static Tiles of(const Grid<fields>& grid, int warps, int steps) {
-    // The halo at the sides is made of whole packs, so that every tile's rows start on one.
+  static Tiles of(const Grid<fields>& grid, int warps, int steps, int halo_unit = pack_size) {
+    // The halo at the sides is rounded up, so that every tile's rows are as aligned as the grid's.
     return {{grid.height, warps * Shape::rows, steps},
-            {grid.width, Shape::width, round_up(steps, pack_size)}};
+            {grid.width, Shape::width, round_up(steps, halo_unit)}};
   }
 
   __host__ __device__ int count() const { return down.count * across.count; }

@@ -27,8 +27,10 @@ __global__ static void __launch_bounds__(Shape::warps* warp_size, Shape::blocks_
   for (int r = 0; r < Shape::rows; ++r) {
     if (sticks_out && i + r >= height) continue;
 #pragma unroll
-    for (int f = 0; f < fields; ++f)
-      cells[f][r].template load<sticks_out>(&from.at[f][(i + r) * width], j, width, aligned);
+    for (int f = 0; f < fields; ++f) {
+      const real* const line = &from.at[f][(i + r) * width];
+      cells[f][r].pack[0] = load_ragged(line + j, sticks_out ? width - j : pack_size, aligned);
+    }
   }
 
   const Edges<1> edges(shared_packs);

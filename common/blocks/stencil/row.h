@@ -2,7 +2,6 @@
 #pragma once
 
 #include "blocks/pack.h"
-#include "blocks/stencil/tiling.h"
 #include "blocks/warp.h"
 
 namespace stencils {
@@ -22,30 +21,6 @@ struct Row {
   }
   __device__ real right_of(int c) const {
     return c + 1 < columns ? (*this)[c + 1] : __shfl_down_sync(all_lanes, (*this)[0], 1);
-  }
-
-  // Reads from cell j on of a line of `extent` cells. Zeros stand in for what sticks out of the line.
-  template <bool sticks_out>
-  __device__ void load(const real* line, int j, int extent, bool aligned) {
-#pragma unroll
-    for (int k = 0; k < packs; ++k, j += pack_size) {
-      pack[k] = load_ragged(line + j, sticks_out ? extent - j : pack_size, aligned);
-    }
-  }
-
-  // Writes the cells that the tile keeps. If it is aligned, it keeps a pack whole or not at all.
-  __device__ void store(real* line, int j, Span tile, bool aligned) const {
-    if (aligned) {
-#pragma unroll
-      for (int k = 0; k < packs; ++k) {
-        if (tile.keeps(j + k * pack_size)) store_pack(line + j + k * pack_size, pack[k]);
-      }
-    } else {
-#pragma unroll
-      for (int c = 0; c < columns; ++c) {
-        if (tile.keeps(j + c)) line[j + c] = (*this)[c];
-      }
-    }
   }
 };
 

@@ -67,18 +67,20 @@ __global__ static void __launch_bounds__(Shape::warps* warp_size, 1)
 
 template <class Shape, class Stencil>
 Queue plan_staged_tiles(const Grid<Stencil::fields>& grid, int steps, int sms) {
-  const auto queue_for = [&](Passes passes) {
-    Queue queue{Tiles::of<Shape>(grid, Shape::warps, passes.longest()), passes, 0};
-    queue.blocks = std::min(sms, queue.most_blocks());
-    return queue;
-  };
+  // Where rows are aligned, a halo of whole 32-byte sectors keeps two blocks from writing to the same one.
+  const int halo_unit = grid.is_aligned() ? 2 * pack_size : 1;
+  // Moving a row at a time is slower than a plain copy.
+  const double moving = (grid.is_aligned() ? 1.25 : 1.5) * transfer_time<Shape, Stencil>(grid) / sms;
+  const auto tiles_for = [&](int length) { return Tiles::of<Shape>(grid, Shape::warps, length, halo_unit); };
   const auto time_of = [&](int length) {
     constexpr int swap_steps = 4;
-    const Queue queue = queue_for({length, 1});
-    const double computing = 1.0 * queue.tiles.count() * Shape::warps * (length + swap_steps);
-    return std::max(computing / std::max(queue.blocks, 1), transfer_time<Shape, Stencil>(grid) / sms);
+    return std::max(1.0 * tiles_for(length).count() * Shape::warps * (length + swap_steps) / sms, moving);
   };
-  return queue_for(quickest_passes(steps, std::min(Shape::warps * Shape::rows, Shape::width) / 4, time_of));
+  const Passes passes =
+      quickest_passes(steps, std::min(Shape::warps * Shape::rows, Shape::width) / 4, time_of);
+  Queue queue{tiles_for(passes.longest()), passes, 0};
+  queue.blocks = std::min(sms, queue.most_blocks());
+  return queue;
 }
 
 template <class Shape, class Stencil>
@@ -98,8 +100,7 @@ Job launch_queue(Stencil stencil, Grid<Stencil::fields> grid, Queue queue, Setup
   };
 }
 
-// An empty job where this would not pay: the SMs lack the shared memory, the grid has too few tiles to keep
-// them busy, or the passes are so short that only memory counts.
+// An empty job where this GPU cannot do it, or where it would not pay.
 template <class Shape, class Stencil>
 Job in_staged_tiles(Stencil stencil, Grid<Stencil::fields> grid, int steps, Setup& setup) {
   if (staged_bytes<Shape, Stencil> > device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) return {};
@@ -108,7 +109,9 @@ Job in_staged_tiles(Stencil stencil, Grid<Stencil::fields> grid, int steps, Setu
 
   const int sms = device_attribute(cudaDevAttrMultiProcessorCount);
   const Queue queue = plan_staged_tiles<Shape, Stencil>(grid, steps, sms);
-  if (queue.blocks < 0.9 * sms || queue.passes.longest() < (grid.is_aligned() ? 11 : 1)) return {};
+  if (queue.blocks < 0.8 * sms) return {};     // too few tiles to keep the SMs busy
+  if (queue.rounds() < 30) return {};          // filling and draining the stage would weigh too much
+  if (queue.passes.longest() < 11) return {};  // only memory counts
   return launch_queue<Shape>(stencil, grid, queue, setup);
 }
 
