@@ -23,11 +23,11 @@ __device__ __forceinline__ void mma_fp64(double& upper0, double& upper1, double&
 struct TensorCores {
   static constexpr int ahead = 3;  // loads in flight for each operand
 
-  // Which columns count as which of the instruction's is free. This choice makes each load a whole quad.
+  // Which columns count as which of the instruction's is free. This choice makes each load a whole pack.
   __device__ static void sum(GramSums& sums, Panel panel, int top, int left) {
     const int g = threadIdx.x % warp_size / 4, t = threadIdx.x % 4;
     const FourColumns down(panel, top + 4 * g), across(panel, left + 4 * g);
-    Quad a[ahead], b[ahead];
+    Four a[ahead], b[ahead];
     const auto fetch = [&](int slot, int row) {
       a[slot] = down.in_row(row + t);
       b[slot] = across.in_row(row + t);
@@ -42,8 +42,8 @@ struct TensorCores {
         for (int i = 0; i < 4; i += 2) {
 #pragma unroll
           for (int j = 0; j < 4; ++j) {
-            mma_fp64(sums[i][j], sums[i][j + 4], sums[i + 1][j], sums[i + 1][j + 4], a[slot].at[i],
-                     a[slot].at[i + 1], b[slot].at[j]);
+            mma_fp64(sums[i][j], sums[i][j + 4], sums[i + 1][j], sums[i + 1][j + 4], a[slot][i],
+                     a[slot][i + 1], b[slot][j]);
           }
         }
         fetch(slot, row + 4 * (slot + ahead));

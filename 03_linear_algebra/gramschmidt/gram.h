@@ -2,13 +2,20 @@
 // the upper triangle is written.
 #pragma once
 
-#include "blocks/product/run.h"
+#include "blocks/pack.h"
 #include "blocks/warp.h"
 
 // Neighbouring columns of a row-major matrix.
 struct Panel {
   real* first;
   int stride, rows, columns;
+};
+
+// Four neighbours in a row: one pack of floats, or two of doubles.
+struct Four {
+  Pack packs[4 / pack_size];
+
+  __device__ double operator[](int e) const { return packs[e / pack_size].at[e % pack_size]; }
 };
 
 // Four of a panel's columns, read a row at a time. Zeros stand in for those that do not exist.
@@ -19,10 +26,15 @@ class FourColumns {
         stride_(panel.stride),
         rows_(panel.rows),
         count_(panel.columns - column),
-        aligned_(Quad::fits(panel.first, panel.stride)) {}
+        aligned_(rows_are_aligned(panel.first, panel.stride)) {}
 
-  __device__ Quad in_row(int row) const {
-    return row < rows_ ? Quad::load(first_ + row * stride_, count_, aligned_) : Quad{};
+  __device__ Four in_row(int row) const {
+    Four four{};
+    if (row >= rows_) return four;
+#pragma unroll
+    for (int e = 0; e < 4; e += pack_size)
+      four.packs[e / pack_size] = load_ragged(first_ + row * stride_ + e, count_ - e, aligned_);
+    return four;
   }
 
  private:
@@ -41,11 +53,11 @@ struct OrdinaryCores {
     const FourColumns down(panel, top + 4 * g),
         across[2] = {{panel, left + 8 * t}, {panel, left + 8 * t + 4}};
     for (int row = 0; row < panel.rows; ++row) {
-      const Quad a = down.in_row(row), b[2] = {across[0].in_row(row), across[1].in_row(row)};
+      const Four a = down.in_row(row), b[2] = {across[0].in_row(row), across[1].in_row(row)};
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
 #pragma unroll
-        for (int j = 0; j < 8; ++j) sums[i][j] += static_cast<double>(a.at[i]) * b[j / 4].at[j % 4];
+        for (int j = 0; j < 8; ++j) sums[i][j] += a[i] * b[j / 4][j % 4];
       }
     }
   }
