@@ -98,7 +98,8 @@ static Job one_block_per_row(Atax p, Setup& setup) {
 constexpr int longest_row = most_threads * 8 * pack_size;
 
 static inline Job without_teams(Atax p, Setup& setup) {
-  if (p.ny <= most_threads * pack_size) return one_block_per_row<pack_size, 8>(p, setup);
+  if (p.ny <= longest_row / 16) return one_block_per_row<pack_size, 8>(p, setup);
+  if (p.ny <= longest_row / 4) return one_block_per_row<2 * pack_size, 4>(p, setup);
   if (p.ny <= longest_row / 2) return one_block_per_row<4 * pack_size, 2>(p, setup);
   if (p.ny <= longest_row) return one_block_per_row<8 * pack_size, 1>(p, setup);
 

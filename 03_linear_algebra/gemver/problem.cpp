@@ -31,5 +31,8 @@ PROBLEM(problem) {
   problem.mini = {{157}};
   problem.standard = {{4096}};
   problem.large = {{16384}};
-  problem.awkward = {{{1028}}, {{1031}}};  // three panels at once, with and without 16-byte loads
+  problem.awkward = {{{516}}};  // several tiles each way, with 16-byte loads
+#ifndef CUDA_EMULATOR
+  problem.awkward.insert(problem.awkward.end(), {{{3100}}, {{3101}}});  // too large for the L2, for rung 4
+#endif
 }

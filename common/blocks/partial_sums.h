@@ -37,58 +37,58 @@ struct Result {
 
 class PartialSums {
  public:
-  static constexpr int threads = 512;
-  static constexpr int loads_at_once = 5;
+  // Few blocks, small enough to wait beside the kernel before them, and one trip to the L2 for the parts of
+  // a block per SM: at the standard sizes this kernel's delay is a tenth of the whole job.
+  static constexpr int threads = 256;
+  static constexpr int loads_at_once = 17;
 
   PartialSums() = default;
 
   PartialSums(Setup& setup, Result result, int length, int parts)
-      : result_(result), length_(length), parts_(parts), stride_(ceil_div(length, pack_size) * pack_size) {
+      : result_(result), length_(length), parts_(parts) {
     store_ = result.vector;
     if (result.vector == nullptr || (parts == 1 && !result.add)) return;  // nothing to add up
 
-    store_ = setup.scratch<real>(static_cast<size_t>(parts) * stride_);
+    store_ = setup.scratch<real>(static_cast<size_t>(parts) * length_);
     down_ = power_of_two_from(ceil_div(parts, loads_at_once));
     if (down_ > threads) down_ = threads;
-    blocks_ = ceil_div(length, threads / down_ * pack_size);
+    blocks_ = ceil_div(length, threads / down_);
   }
 
   __device__ bool wanted() const { return store_ != nullptr; }
 
   // Where to store a part. Every element of every part must be written.
-  __device__ real* part(int index) const { return store_ + static_cast<size_t>(index) * stride_; }
+  __device__ real* part(int index) const { return store_ + static_cast<size_t>(index) * length_; }
 
   __host__ __device__ int blocks() const { return blocks_; }
 
   __device__ __forceinline__ void add_up(int block) const {
     const int across = threads / down_, y = threadIdx.x / across;
-    const int j = (block * across + threadIdx.x % across) * pack_size;
+    const int j = block * across + threadIdx.x % across;
+    const bool writes = y == 0 && j < length_;
 
     wait_for_earlier_kernels();
-    const Pack before = load_ragged(result_.vector + j, y == 0 && result_.add ? length_ - j : 0, true);
-    Slice<pack_size, pack_size> sum;
+    const real before = writes && result_.add ? result_.vector[j] : 0;
+    Slice<1, 1> sum;
 #pragma unroll 1
-    for (int first = y; first < parts_; first += loads_at_once * down_) {
-      Slice<pack_size, pack_size> slices[loads_at_once];
+    for (int first = y; first < parts_ && j < length_; first += loads_at_once * down_) {
+      real values[loads_at_once];
 #pragma unroll
       for (int k = 0; k < loads_at_once; ++k) {
         const int index = first + k * down_;
-        slices[k].load(part(index) + j, index < parts_ ? length_ - j : 0, across);
+        values[k] = index < parts_ ? part(index)[j] : 0;
       }
 #pragma unroll
-      for (const auto& slice : slices) sum.add(result_.factor, slice);
+      for (const real value : values) sum.at[0] += value;
     }
     fold_rows<threads>(sum, across, down_);
-#pragma unroll
-    for (int e = 0; e < pack_size; ++e) {
-      if (y == 0 && j + e < length_) result_.vector[j + e] = before.at[e] + sum.at[e];
-    }
+    if (writes) result_.vector[j] = before + result_.factor * sum.at[0];
   }
 
  private:
   Result result_;
   real* store_ = nullptr;
-  int length_ = 0, parts_ = 0, stride_ = 0;
+  int length_ = 0, parts_ = 0;
   int down_ = 1, blocks_ = 0;  // the threads that share an element, and the blocks that add_up takes
 };
 
