@@ -33,6 +33,6 @@ PROBLEM(problem) {
   problem.large = {{16384}};
   problem.awkward = {{{516}}};  // several tiles each way, with 16-byte loads
 #ifndef CUDA_EMULATOR
-  problem.awkward.insert(problem.awkward.end(), {{{3100}}, {{3101}}});  // too large for the L2, for rung 4
+  problem.awkward.insert(problem.awkward.end(), {{{3400}}, {{3401}}});  // too large for the L2, for rung 4
 #endif
 }
