@@ -1,0 +1,192 @@
+"""Holds the best rungs against the outside code and the targets in docs/performance/, as Markdown."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .results import LIBRARY, Ladder, ratio
+from .tables import ladder_table
+from .text import Table, duration, factor, mean
+
+SIZES = ("standard", "large")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One problem at one preset size. `ladder` is None if it was not measured."""
+
+    kernel: str
+    size: str
+    family: str
+    target_us: float
+    ladder: Ladder | None
+    peer: str
+    peer_us: float
+
+    @property
+    def us(self) -> float | None:
+        return self.ladder.best_us if self.ladder else None
+
+    @property
+    def library_us(self) -> float | None:
+        return self.ladder.library_us if self.ladder else None
+
+    @property
+    def over_library(self) -> float | None:
+        return ratio(self.library_us, self.us)
+
+    @property
+    def lead(self) -> float | None:
+        return ratio(self.peer_us, self.us)
+
+    @property
+    def reached(self) -> float | None:
+        return ratio(self.target_us, self.us)
+
+    @property
+    def rung(self) -> str:
+        best = self.ladder.best if self.ladder else None
+        if not best:
+            return "no time"
+        return best.rung if best.status == "pass" else f"{best.rung} ({best.status})"
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def standings_of(ladders: Sequence[Ladder], data: Path) -> list[Standing]:
+    """Every problem at every size that was measured, so that a missing one shows."""
+    measured = {(ladder.first.kernel, ladder.first.size): ladder for ladder in ladders}
+    peers, targets = read_csv(data / "peers.csv"), read_csv(data / "targets.csv")
+    standings = []
+    for size in (size for size in SIZES if any(size == key[1] for key in measured)):
+        for target in targets:
+            key = target["kernel"], size
+            ladder = measured.get(key)
+            others = [(float(p["microseconds"]), p["peer"]) for p in peers if (p["kernel"], p["size"]) == key]
+            if ladder and ladder.library_us:
+                others.append((ladder.library_us, LIBRARY))
+            us, peer = min(others)
+            standings.append(Standing(*key, target["family"], float(target[f"{size}_us"]), ladder, peer, us))
+    return standings
+
+
+def by_size(standings: Sequence[Standing]) -> dict[str, list[Standing]]:
+    return {size: group for size in SIZES if (group := [s for s in standings if s.size == size])}
+
+
+def short(value: float | None) -> bool:
+    return value is not None and value < 1
+
+
+def lead_cell(lead: float | None) -> str:
+    return f"**{factor(lead)}, loss**" if short(lead) else factor(lead)
+
+
+def share(value: float | None) -> str:
+    """Rounded down, so that a miss never reads 100%."""
+    return "" if value is None else f"{int(100 * value)}%"
+
+
+def headline(standings: Sequence[Standing]) -> str:
+    lines = []
+    for size, group in by_size(standings).items():
+        timed = [s for s in group if s.us]
+        libraries = [s.over_library for s in timed if s.over_library]
+        lead = factor(mean(s.lead for s in timed))
+        line = f"- At size `{size}`, the best rungs run at **{lead}** the speed of the best outside code"
+        line += f" (geometric mean of {len(timed)} problems; slower on {sum(short(s.lead) for s in timed)})"
+        if libraries:
+            line += f",\n  and at **{factor(mean(libraries))}** that of cuBLAS or cuSOLVER in the same run"
+            line += f" ({len(libraries)} problems; slower on {sum(map(short, libraries))})"
+        leads = {s.family: factor(mean(t.lead for t in timed if t.family == s.family)) for s in timed}
+        line += ".\n  Over the best outside code, by family: " + ", ".join(map(" ".join, leads.items()))
+        lines += [line + "."] if timed else []
+    return "\n".join(lines)
+
+
+def families(standings: Sequence[Standing]) -> str:
+    rows = []
+    for family in dict.fromkeys(s.family for s in standings):
+        for size, group in by_size([s for s in standings if s.family == family]).items():
+            timed = [s for s in group if s.us]
+            rows.append(
+                [
+                    family,
+                    size,
+                    f"{len(timed)} of {len(group)}",
+                    lead_cell(mean(s.over_library for s in timed)),
+                    lead_cell(mean(s.lead for s in timed)),
+                    str(sum(short(s.lead) for s in timed)),
+                    share(mean(s.reached for s in timed)),
+                    str(sum(short(s.reached) for s in timed)),
+                ]
+            )
+    headings = ["<family", "<size", "timed", "vs library", "vs best outside", "losses", "of target", "missed"]
+    return Table(headings, rows).markdown()
+
+
+def losses(standings: Sequence[Standing]) -> str:
+    lines = []
+    for s in sorted(standings, key=lambda s: s.lead or 0):
+        wrong = [result.rung for result in s.ladder.rungs if result.status == "fail"] if s.ladder else []
+        lines += [f"- {s.kernel} at `{s.size}`: `{rung}` **fails its check**." for rung in wrong]
+        if not s.us:
+            lines.append(f"- {s.kernel} at `{s.size}` has no time.")
+        elif short(s.lead):
+            times = f"{duration(s.us)} against {duration(s.peer_us)} for `{s.peer}`"
+            lines.append(f"- {s.kernel} at `{s.size}`: {times}, {s.us / s.peer_us - 1:.1%} longer.")
+    return "\n".join(lines) or "None."
+
+
+def problems(standings: Sequence[Standing]) -> str:
+    ours = ["<problem", "<best rung", "time", "library", "vs library"]
+    headings = [*ours, "<best outside", "its time", "vs best outside", "target", "of target"]
+    parts = []
+    for size, group in by_size(standings).items():
+        rows = [
+            [
+                s.kernel,
+                s.rung,
+                duration(s.us),
+                duration(s.library_us),
+                lead_cell(s.over_library),
+                s.peer,
+                duration(s.peer_us),
+                lead_cell(s.lead),
+                duration(s.target_us),
+                f"**{share(s.reached)}, missed**" if short(s.reached) else share(s.reached),
+            ]
+            for s in group
+        ]
+        parts += [f"### Size `{size}`", Table(headings, rows).markdown()]
+    return "\n\n".join(parts)
+
+
+def every_ladder(ladders: Sequence[Ladder]) -> str:
+    parts = []
+    for ladder in ladders:
+        first = ladder.first
+        if f"### {first.kernel}" not in parts:
+            parts.append(f"### {first.kernel}")
+        cpu = f" The plain loops on the CPU take {duration(ladder.cpu_us)}." if ladder.cpu_us else ""
+        parts += [f"Size `{first.size}`: {first.shape}.{cpu}", ladder_table(ladder).markdown()]
+    return "\n\n".join(parts)
+
+
+def beside_original(ladders: Sequence[Ladder], data: Path) -> str:
+    original = {row["kernel"]: float(row["microseconds"]) for row in read_csv(data / "original.csv")}
+    rows, ratios = [], []
+    for ladder in (ladder for ladder in ladders if ladder.first.size == "standard"):
+        theirs, naive, best = original.get(ladder.first.kernel), ladder.naive_us, ladder.best_us
+        ratios.append([ratio(theirs, naive), ratio(theirs, best)])
+        over_naive, over_best = map(factor, ratios[-1])
+        times = [duration(theirs) or "does not build", duration(naive), over_naive, duration(best), over_best]
+        rows.append([ladder.first.kernel, ladder.first.shape, *times])
+    over_naive, over_best = (factor(mean(pair[n] for pair in ratios)) for n in (0, 1))
+    rows.append(["geometric mean", "", "", "", over_naive, "", over_best])
+    headings = ["<problem", "<size", "original", "`1_naive`", "vs original", "best rung", "vs original"]
+    return Table(headings, rows).markdown()
