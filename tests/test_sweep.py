@@ -70,7 +70,7 @@ def test_the_worst_comes_first_and_cliffs_show():
 
 
 def test_the_program_accepts_the_commands(program):
-    result = succeeded(run_sweep(program, "atax", "ADI", "--shapes", 1, "--longest", 100, "--rungs", 1))
+    result = succeeded(run_sweep(program, "atax", "JACOBI1D", "--shapes", 1, "--longest", 64, "--rungs", 1))
     assert "3 of 3 runs" in result.stdout
 
 
