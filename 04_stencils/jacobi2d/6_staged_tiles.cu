@@ -8,11 +8,16 @@ NEEDS(sm_80);
 
 using namespace stencils;
 
-// 128 by 128 floats, and 168 by 256.
+// At most 144 by 128 floats, 128 by 128, and 168 by 256.
+using OneWave = Shape</*rows*/ 12, /*packs*/ 1, /*warps*/ 12>;
 using HalfAnSm = Shape</*rows*/ 16, /*packs*/ 1, /*warps*/ 8, /*blocks_per_sm*/ 2>;
 using WholeSm = Shape</*rows*/ 14, /*packs*/ 2, /*warps*/ 12>;
 
 PREPARED_RUNG(Jacobi2d p, Setup& setup) {
+  // A grid with no more than a tile for each SM is shared out more evenly in shorter patches.
+  const int cells_per_sm = p.n * p.n / device_attribute(cudaDevAttrMultiProcessorCount);
+  if (cells_per_sm < 100 * 100) return in_register_tiles<OneWave>(JacobiStep{}, grid_of(p), p.steps);
+
   const Job staged = in_staged_tiles<WholeSm>(JacobiStep{}, grid_of(p), p.steps, setup);
   return staged ? staged : in_register_tiles<HalfAnSm>(JacobiStep{}, grid_of(p), p.steps);
 }

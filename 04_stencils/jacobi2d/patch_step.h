@@ -26,18 +26,24 @@ struct JacobiStep {
   __device__ __forceinline__ void step(Row (&cells)[fields][rows], const Edges& edges, Border border,
                                        int /*t*/) const {
     Row(&A)[rows] = cells[0];
-    const auto average = [&](int r, const Row& upper, const Row& lower) {
+    // `corner` is the pair that the row's first cell needs, which belongs to the lane on the left.
+    const auto average = [&](int r, real corner, const Row& upper, const Row& lower) {
 #pragma unroll
       for (int c = 0; c < Row::columns; ++c) {
-        const real sum = lower[c] + upper.left_of(c) + A[r][c];
+        const real sum = lower[c] + (c == 0 ? corner : upper[c - 1]) + A[r][c];
         if (!(border.top(r) || border.bottom(r) || border.left(c) || border.right(c))) A[r][c] = fifth * sum;
       }
+    };
+    // Fetching that pair makes one shuffle wait for another. A wide patch can afford to add it up again.
+    const auto corner_of = [&](int r, const Row& upper) {
+      return Row::columns > pack_size ? A[r - 1][0] + A[r].left_of(0) : upper.left_of(0);
     };
 
     // The first row comes last, so that there is work to do while the edges travel.
     edges.send_up(A[0]);
     const Row first = pairs(A[0], A[1]);
     Row upper = first, last;
+    real corner = corner_of(1, first);
 #pragma unroll
     for (int r = 1; r < rows; ++r) {
       if (r == rows / 2) {
@@ -47,10 +53,13 @@ struct JacobiStep {
       }
       if (r == rows - 1) __syncthreads();
       const Row lower = r + 1 < rows ? pairs(A[r], A[r + 1]) : last;
-      average(r, upper, lower);
+      const real next_corner = r + 1 < rows ? corner_of(r + 1, lower) : 0;
+      average(r, corner, upper, lower);
       upper = lower;
+      corner = next_corner;
     }
-    average(0, edges.from_above(), first);
+    upper = edges.from_above();
+    average(0, upper.left_of(0), upper, first);
   }
 };
 
