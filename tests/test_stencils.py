@@ -51,6 +51,10 @@ def test_seeded_shapes_and_step_counts(lesson, problem, seed):
     check(lesson, problem, size, seed if seed < 2 else chance.randint(2, most_steps))
 
 
+def test_narrow_tiles_that_share_a_warp_do_not_mix(lesson):
+    check(lesson, "fdtd2d", ",".join(f"333x{width}" for width in (1, 2, 4, 7, 12, 41, 64, 65)), 13)
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize(
     ("problem", "size", "steps"),
@@ -59,7 +63,7 @@ def test_seeded_shapes_and_step_counts(lesson, problem, seed):
         ("jacobi2d", "3003", 1),
         ("jacobi1d", "3000000,3000001", 333),
         ("fdtd2d", "2400x2200,2047x2301", 151),
-        ("fdtd2d", "121x70001,70000x132", 27),
+        ("fdtd2d", "121x70001,70000x132,300000x9", 27),
         ("adi", "3000,4501", 2),
     ],
 )

@@ -16,7 +16,7 @@ using WholeSm = Shape</*rows*/ 14, /*packs*/ 2, /*warps*/ 12>;
 PREPARED_RUNG(Jacobi2d p, Setup& setup) {
   // A grid with no more than a tile for each SM is shared out more evenly in shorter patches.
   const int cells_per_sm = p.n * p.n / device_attribute(cudaDevAttrMultiProcessorCount);
-  if (cells_per_sm < 100 * 100) return in_register_tiles<OneWave>(JacobiStep{}, grid_of(p), p.steps);
+  if (cells_per_sm < 90 * 90) return in_register_tiles<OneWave>(JacobiStep{}, grid_of(p), p.steps);
 
   const Job staged = in_staged_tiles<WholeSm>(JacobiStep{}, grid_of(p), p.steps, setup);
   return staged ? staged : in_register_tiles<HalfAnSm>(JacobiStep{}, grid_of(p), p.steps);

@@ -9,6 +9,15 @@
 
 namespace stencils {
 
+// A narrow grid would leave most lanes idle, so a block takes several of its tiles, side by side. They do not
+// disturb each other, since nothing crosses the grid's border.
+__host__ __device__ inline int lanes_per_tile(int width) {
+  return width < warp_size * pack_size ? ceil_div(width, pack_size) : warp_size;
+}
+inline int blocks_for(Tiles tiles) {
+  return ceil_div(tiles.count(), warp_size / lanes_per_tile(tiles.across.extent));
+}
+
 template <class Shape, bool sticks_out, class Stencil, int fields = Stencil::fields>
 __global__ static void __launch_bounds__(Shape::warps* warp_size, Shape::blocks_per_sm)
     advance_tiles(Stencil stencil, Fields<fields> from, Fields<fields> to, Tiles tiles, bool aligned,
@@ -16,10 +25,14 @@ __global__ static void __launch_bounds__(Shape::warps* warp_size, Shape::blocks_
   static_assert(Shape::packs == 1, "a warp reads and writes a row in one piece");
   extern __shared__ Pack shared_packs[];
   const int height = tiles.down.extent, width = tiles.across.extent;
-  const int tile = backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-  const Span rows = tiles.down[tile / tiles.across.count], columns = tiles.across[tile % tiles.across.count];
+  const int lanes = sticks_out ? lanes_per_tile(width) : warp_size, side_by_side = warp_size / lanes;
+  const int block = backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  const int group = sticks_out ? threadIdx.x / lanes : 0, tile = block * side_by_side + group;
+  const bool idle = sticks_out && (group == side_by_side || tile >= tiles.count());
+  const Span rows = tiles.down[idle ? 0 : tile / tiles.across.count],
+             columns = tiles.across[tile % tiles.across.count];
   const int i = rows.first + threadIdx.y * Shape::rows;
-  const int j = columns.first + threadIdx.x * Shape::columns;
+  const int j = idle ? width : columns.first + (threadIdx.x - group * lanes) * pack_size;
   wait_for_earlier_kernels();
 
   Row<1> cells[fields][Shape::rows] = {};
@@ -42,13 +55,18 @@ __global__ static void __launch_bounds__(Shape::warps* warp_size, Shape::blocks_
 #pragma unroll
     for (int r = 0; r < Shape::rows; ++r) {
 #pragma unroll
-      for (int f = 0; f < fields; ++f)
+      for (int f = 0; f < fields; ++f) {
         store(cells[f][r], to.at[f] + (ptrdiff_t{i} + r) * width, rows.keeps(i + r));
+      }
     }
   };
   if (aligned) {
     store_rows([&](const Row<1>& row, real* line, bool kept) {
       if (kept && columns.keeps(j)) store_pack(line + j, row.pack[0]);
+    });
+  } else if (lanes < warp_size) {
+    store_rows([&](const Row<1>& row, real* line, bool kept) {
+      if (kept) store_ragged(line + j, row.pack[0], width - j, false);
     });
   } else {
     __syncthreads();  // the edges are free again
@@ -82,7 +100,7 @@ TilePlan plan_register_tiles(const Grid<Stencil::fields>& grid, int steps) {
     // memory only in part.
     const auto time_of = [&](int length) {
       constexpr int launch = 100;
-      const int waves = ceil_div(Tiles::of<Shape>(grid, warps, length).count(), sms);
+      const int waves = ceil_div(blocks_for(Tiles::of<Shape>(grid, warps, length)), sms);
       return launch +
              std::hypot(1.0 * round_up(waves * warps, 4) * length, transfer_time<Shape, Stencil>(grid) / sms);
     };
@@ -114,7 +132,7 @@ Job in_register_tiles(Stencil stencil, Grid<Stencil::fields> grid, int steps) {
       const Tiles tiles = Tiles::of<Shape>(grid, plan.warps, passes.steps_in(pass));
       // Every second pass runs backwards, and so begins with what is still in the L2 cache.
       const bool backwards = pass % 2 == 1;
-      launch_early(kernel, tiles.count(), dim3(warp_size, plan.warps), shared_bytes, nullptr, stencil,
+      launch_early(kernel, blocks_for(tiles), dim3(warp_size, plan.warps), shared_bytes, nullptr, stencil,
                    grid.buffers[passes.source(pass)], grid.buffers[passes.target(pass)], tiles,
                    grid.is_aligned(), backwards, passes.first_step(pass), passes.steps_in(pass));
     }
