@@ -21,7 +21,7 @@ __device__ __forceinline__ void mma_fp64(double& upper0, double& upper1, double&
 }
 
 struct TensorCores {
-  static constexpr int ahead = 3;  // loads in flight for each operand
+  static constexpr int ahead = 3;
 
   // Which columns count as which of the instruction's is free. This choice makes each load a whole pack.
   __device__ static void sum(GramSums& sums, Panel panel, int top, int left) {
@@ -32,23 +32,17 @@ struct TensorCores {
       a[slot] = down.in_row(row + t);
       b[slot] = across.in_row(row + t);
     };
+    const auto add = [&](int slot) {
 #pragma unroll
-    for (int slot = 0; slot < ahead; ++slot) fetch(slot, 4 * slot);
-
-    for (int row = 0; row < panel.rows; row += 4 * ahead) {
+      for (int i = 0; i < 4; i += 2) {
 #pragma unroll
-      for (int slot = 0; slot < ahead; ++slot) {
-#pragma unroll
-        for (int i = 0; i < 4; i += 2) {
-#pragma unroll
-          for (int j = 0; j < 4; ++j) {
-            mma_fp64(sums[i][j], sums[i][j + 4], sums[i + 1][j], sums[i + 1][j + 4], a[slot][i],
-                     a[slot][i + 1], b[slot][j]);
-          }
+        for (int j = 0; j < 4; ++j) {
+          mma_fp64(sums[i][j], sums[i][j + 4], sums[i + 1][j], sums[i + 1][j + 4], a[slot][i], a[slot][i + 1],
+                   b[slot][j]);
         }
-        fetch(slot, row + 4 * (slot + ahead));
       }
-    }
+    };
+    walk_rows<ahead, 4>(panel.rows, fetch, add);
   }
 };
 

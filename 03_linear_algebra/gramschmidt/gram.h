@@ -46,20 +46,39 @@ class FourColumns {
 // A warp's 32x32 sums. Lane t of group g, of 8 groups of 4, holds rows 4g to 4g + 3 of columns 8t to 8t + 7.
 using GramSums = double[4][8];
 
+// Goes down the rows, `step` at a time, with the loads of `ahead` such steps under way.
+template <int ahead, int step, class Fetch, class Add>
+__device__ __forceinline__ void walk_rows(int rows, Fetch fetch, Add add) {
+#pragma unroll
+  for (int slot = 0; slot < ahead; ++slot) fetch(slot, step * slot);
+  for (int row = 0; row < rows; row += step * ahead) {
+#pragma unroll
+    for (int slot = 0; slot < ahead; ++slot) {
+      add(slot);
+      fetch(slot, row + step * (slot + ahead));
+    }
+  }
+}
+
 // The warp's arithmetic: the sums over all the panel's rows, for the corner (top, left).
 struct OrdinaryCores {
+  static constexpr int ahead = 8 / sizeof(real);  // as many as the registers hold
+
   __device__ static void sum(GramSums& sums, Panel panel, int top, int left) {
     const int g = threadIdx.x % warp_size / 4, t = threadIdx.x % 4;
     const FourColumns down(panel, top + 4 * g),
         across[2] = {{panel, left + 8 * t}, {panel, left + 8 * t + 4}};
-    for (int row = 0; row < panel.rows; ++row) {
-      const Four a = down.in_row(row), b[2] = {across[0].in_row(row), across[1].in_row(row)};
+    Four a[ahead], b[ahead][2];
+    const auto fetch = [&](int slot, int row) {
+      a[slot] = down.in_row(row);
+      b[slot][0] = across[0].in_row(row);
+      b[slot][1] = across[1].in_row(row);
+    };
+    const auto add = [&](int slot) {
 #pragma unroll
-      for (int i = 0; i < 4; ++i) {
-#pragma unroll
-        for (int j = 0; j < 8; ++j) sums[i][j] += a[i] * b[j / 4][j % 4];
-      }
-    }
+      for (int e = 0; e < 32; ++e) sums[e / 8][e % 8] += a[slot][e / 8] * b[slot][e % 8 / 4][e % 4];
+    };
+    walk_rows<ahead, 1>(panel.rows, fetch, add);
   }
 };
 

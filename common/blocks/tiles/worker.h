@@ -105,7 +105,7 @@ class TileWorker {
 
   __device__ __forceinline__ void receive(Feed<T>& feed, Side side, unsigned step) {
     while (feed.mark() == wiped) feed.look();
-    feed.deliver(factor(side, step), 1);
+    feed.deliver(factor(side, step), step + slab);
     if (step + slab < steps_) feed.look();
   }
 
