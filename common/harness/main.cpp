@@ -35,6 +35,9 @@ static bool run_and_print(const Options& options, char** argv) {
   std::vector<Result> results = journal::results();
   std::sort(results.begin(), results.end(), [](const Result& a, const Result& b) { return a.rung < b.rung; });
   for (const Result& result : results) run.outcomes[result.trial].results.push_back(result);
+  if (!options.grade.empty() && std::freopen(options.grade.c_str(), "w", stdout) == nullptr) {
+    throw BadInput("cannot write " + options.grade + ": " + std::strerror(errno));
+  }
   switch (options.format) {
     case Format::table: print_tables(run); break;
     case Format::csv: print_csv(run); break;

@@ -24,6 +24,7 @@ Checks and times the rungs of the named problems, or of all of them.
   --load DIR     inputs from DIR/<array>.npy; their shapes give the size
   --save DIR     inputs to DIR/<array>.npy, outputs to DIR/<rung>/<array>.npy
   --format F     table, csv, json or polybench; default: table
+  --grade FILE   for `make grade`: new values in every run, strict timing, and JSON in FILE
   --list         the problems, with their sizes and rungs
   --help, --version
 
@@ -32,21 +33,14 @@ Exit status: 0 all right, 1 a wrong result or a kernel error, 2 bad usage or inp
 )";
 
 static const option long_options[] = {
-    {"rung", required_argument, nullptr, 'r'},
-    {"size", required_argument, nullptr, 's'},
-    {"steps", required_argument, nullptr, 't'},
-    {"seed", required_argument, nullptr, 'e'},
-    {"device", required_argument, nullptr, 'd'},
-    {"once", no_argument, nullptr, 'o'},
-    {"no-check", no_argument, nullptr, 'c'},
-    {"no-guards", no_argument, nullptr, 'g'},
-    {"load", required_argument, nullptr, 'l'},
-    {"save", required_argument, nullptr, 'w'},
-    {"format", required_argument, nullptr, 'f'},
-    {"list", no_argument, nullptr, 'i'},
-    {"help", no_argument, nullptr, 'h'},
-    {"version", no_argument, nullptr, 'v'},
-    {nullptr, 0, nullptr, 0},
+    {"rung", required_argument, nullptr, 'r'},   {"size", required_argument, nullptr, 's'},
+    {"steps", required_argument, nullptr, 't'},  {"seed", required_argument, nullptr, 'e'},
+    {"device", required_argument, nullptr, 'd'}, {"once", no_argument, nullptr, 'o'},
+    {"no-check", no_argument, nullptr, 'c'},     {"no-guards", no_argument, nullptr, 'g'},
+    {"load", required_argument, nullptr, 'l'},   {"save", required_argument, nullptr, 'w'},
+    {"format", required_argument, nullptr, 'f'}, {"grade", required_argument, nullptr, 'a'},
+    {"list", no_argument, nullptr, 'i'},         {"help", no_argument, nullptr, 'h'},
+    {"version", no_argument, nullptr, 'v'},      {nullptr, 0, nullptr, 0},
 };
 
 static void append_list(std::vector<std::string>& list, const char* text) {
@@ -94,6 +88,7 @@ Options parse_options(int argc, char** argv) {
       case 'l': options.load = parse_folder(optarg, "--load"); break;
       case 'w': options.save = parse_folder(optarg, "--save"); break;
       case 'f': options.format = parse_format(optarg); break;
+      case 'a': options.grade = optarg; break;
       case 'i': options.action = Action::list; break;
       case 'h': options.action = Action::help; break;
       case 'v': options.action = Action::version; break;
@@ -102,5 +97,10 @@ Options parse_options(int argc, char** argv) {
     }
   }
   for (int i = optind; i < argc; ++i) append_list(options.kernels, argv[i]);
+  if (options.grade.empty()) return options;
+  if (!options.check || !options.load.empty() || !options.save.empty()) {
+    throw BadInput("--grade makes and checks its own values, so it excludes --no-check, --load and --save");
+  }
+  options.format = Format::json;
   return options;
 }

@@ -18,6 +18,7 @@ struct Options {
   bool check = true;
   bool guards = true;
   std::string load, save;
+  std::string grade;  // the file for the results of a graded run
   Format format = Format::table;
 };
 

@@ -14,7 +14,7 @@ void print_polybench(const Run& run) {
       std::printf("%s %s at %s on %s: %s%s%s\n", problem.name, outcome.rung(result).name.c_str(),
                   size_text(problem, outcome.trial.size).c_str(), run.gpu.name.c_str(),
                   status_name(result.status), result.note[0] != '\0' ? ", " : "", result.note);
-      if (result.status == Status::skipped) continue;
+      if (result.status == Status::skipped || result.status == Status::todo) continue;
       std::printf("GPU Time in seconds:\n%.9f\n", result.timing.median_us / 1e6);
       std::printf("CPU Time in seconds:\n%.9f\n", result.cpu_us / 1e6);
       if (result.status == Status::unchecked) continue;

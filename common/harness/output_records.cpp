@@ -5,6 +5,7 @@
 #include "harness/build.h"
 #include "harness/output.h"
 #include "harness/reference.h"
+#include "harness/roofline.h"
 #include "harness/sizes.h"
 #include "harness/text.h"
 
@@ -46,6 +47,7 @@ Record record_of(const Run& run, const Outcome& outcome, const Result& result) {
       {"spread", timing.spread, "%.3g"},
       {"operations", problem.operations(size), "%.0f"},
       {"bytes", problem.bytes_read(size) + problem.bytes_written(size), "%.0f"},
+      {"of_ceiling", Roofline(problem, size, run.gpu).share(timing.median_us), "%.4g"},
       {"prepare_us", result.prepare_us, "%.1f"},
       {"upload_us", result.upload_us, "%.1f"},
       {"download_us", result.download_us, "%.1f"},

@@ -5,6 +5,7 @@
 
 #include "harness/output.h"
 #include "harness/reference.h"
+#include "harness/roofline.h"
 #include "harness/sizes.h"
 #include "harness/table.h"
 #include "harness/text.h"
@@ -58,6 +59,7 @@ struct Tally {
   std::string verdict() const {
     if (counts.count(Status::fail) > 0) return "FAIL";
     if (counts.count(Status::unchecked) > 0) return "unchecked";
+    if (counts.count(Status::todo) > 0) return "todo";
     return counts.count(Status::pass) > 0 ? "pass" : "skipped";
   }
 
@@ -76,26 +78,19 @@ void print_ladder(const Run& run, const Outcome& outcome) {
   std::printf("\n%s: %s\nsize %s (%s)\n\n", problem.name, problem.summary, size_name(problem, size),
               size_text(problem, size).c_str());
 
-  // The roofline: whichever takes longer, the arithmetic or the least traffic, sets the floor and the unit.
-  const double operations = problem.operations(size);
-  const double written = problem.bytes_written(size), bytes = problem.bytes_read(size) + written;
-  const double gb_per_s = written < bytes / 4 ? run.gpu.read_gb_per_s : run.gpu.copy_gb_per_s;
-  const double balance = std::isnan(gb_per_s) ? 20 : run.gpu.gflop_per_s / gb_per_s;
-  const bool compute_bound = operations / bytes > balance;
-  const double ceiling = compute_bound ? run.gpu.gflop_per_s : gb_per_s;
+  const Roofline roofline(problem, size, run.gpu);
 
   Tally tally;
   tally.add(outcome);
-  Table table({"<rung", "time", "spread", "gain", compute_bound ? "GFLOP/s" : "GB/s", "of ceiling",
+  Table table({"<rung", "time", "spread", "gain", roofline.compute_bound ? "GFLOP/s" : "GB/s", "of ceiling",
                "vs library", "error", "<check"});
   double before_us = unknown, upload_us = unknown, download_us = unknown;
   for (const Result& result : outcome.results) {
     const Rung& rung = outcome.rung(result);
     const double us = result.timing.median_us;
-    const double rate = ratio(compute_bound ? operations : bytes, us) / 1e3;
     table.add({rung.name, duration(us), cell("%.1f%%", 100 * result.timing.spread),
-               rounded(rung.number > 0 ? ratio(before_us, us) : unknown, "x"), rounded(rate, ""),
-               cell("%.1f%%", 100 * rate / ceiling), rounded(ratio(tally.library_us, us), "x"),
+               rounded(rung.number > 0 ? ratio(before_us, us) : unknown, "x"), rounded(roofline.rate(us), ""),
+               cell("%.1f%%", 100 * roofline.share(us)), rounded(ratio(tally.library_us, us), "x"),
                cell("%.1e", result.error),
                result.status == Status::skipped ? std::string("skipped: ") + result.note
                : result.status == Status::fail  ? "FAIL"
@@ -157,6 +152,7 @@ void print_checks(const Run& run) {
 // Why rungs did not pass. A ladder's own table has already said why any were skipped.
 void print_notes(const Run& run, bool with_skipped) {
   std::map<std::string, std::set<std::string>> skipped;
+  std::set<std::string> not_started;
   std::vector<std::string> lines;
   for (const Outcome& outcome : run.outcomes) {
     const Problem& problem = outcome.trial.problem();
@@ -164,6 +160,8 @@ void print_notes(const Run& run, bool with_skipped) {
       const std::string name = formatted("%s %s", problem.name, outcome.rung(result).name.c_str());
       if (result.status == Status::skipped) {
         if (with_skipped) skipped[result.note].insert(name);
+      } else if (result.status == Status::todo) {
+        not_started.insert(formatted("To do: %s: %s", problem.name, result.note));
       } else if (result.note[0] != '\0') {
         lines.push_back(formatted("%s %s at %s: %s", result.status == Status::fail ? "FAIL" : "Unchecked:",
                                   name.c_str(), size_text(problem, outcome.trial.size).c_str(), result.note));
@@ -174,6 +172,7 @@ void print_notes(const Run& run, bool with_skipped) {
     const std::string others = names.size() > 1 ? formatted(" and %zu more", names.size() - 1) : "";
     lines.push_back(formatted("Skipped %s%s: %s", names.begin()->c_str(), others.c_str(), reason.c_str()));
   }
+  lines.insert(lines.end(), not_started.begin(), not_started.end());
   if (!lines.empty()) std::printf("\n%s\n", joined(lines, "\n").c_str());
 }
 

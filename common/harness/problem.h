@@ -40,7 +40,7 @@ enum class Role {
 
 struct Array {
   const char* name;
-  const char* shape;  // dimensions (or "steps") separated by spaces, the slowest first
+  const char* shape;  // dimensions (or "steps", or "1") separated by spaces, the slowest first
   Role role;
 
   // Generated values are uniform in [low, high), plus `diagonal` * sqrt(columns) on the diagonal.

@@ -5,10 +5,10 @@
 #include <limits>
 #include <string>
 
-enum class Status { pass, fail, skipped, unchecked };
+enum class Status { pass, fail, skipped, unchecked, todo };
 
 inline const char* status_name(Status status) {
-  constexpr const char* names[] = {"pass", "fail", "skipped", "unchecked"};
+  constexpr const char* names[] = {"pass", "fail", "skipped", "unchecked", "todo"};
   return names[static_cast<int>(status)];
 }
 

@@ -65,6 +65,9 @@ class Setup {
   virtual void* scratch_bytes(size_t bytes) = 0;
 };
 
+// In an exercise that has not been started: ends the rung here, and it is shown as `todo`.
+void todo();
+
 // Enters a rung into the harness's list, under the name of its file.
 class RungEntry {
  public:

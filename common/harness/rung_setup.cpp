@@ -4,6 +4,8 @@
 
 void Setup::skip(const char* reason) { throw Skipped(reason); }
 
+void todo() { throw NotStarted(); }
+
 RungSetup::~RungSetup() {
   for (auto release = releases_.rbegin(); release != releases_.rend(); ++release) (*release)();
 }

@@ -13,6 +13,9 @@ struct Skipped : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// What todo() throws.
+struct NotStarted {};
+
 class RungSetup final : public Setup {
  public:
   explicit RungSetup(bool guarded) : guarded_(guarded) {}

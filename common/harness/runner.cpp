@@ -48,6 +48,8 @@ class Bench {
       measure(rung, result);
     } catch (const Skipped& skipped) {
       return result.conclude(Status::skipped, skipped.what());
+    } catch (const NotStarted&) {
+      return result.conclude(Status::todo, "delete the todo() line from its file to start");
     } catch (const std::bad_alloc&) {
       throw;  // the size is at fault, not the rung
     } catch (const std::exception& error) {
@@ -93,13 +95,24 @@ class Bench {
     inspect();
     if (options_.once || result.status == Status::fail) return;
 
-    if (emulated) {
+    if (!options_.grade.empty()) {
+      // Every run has values of its own and is checked, so no result is worth keeping for the next.
+      std::vector<double> samples;
+      while (samples.size() < (emulated ? 1 : 3) && result.status != Status::fail) {
+        renew_inputs();
+        reset();
+        samples.push_back(time_strictly(job));
+        inspect();
+      }
+      if (!emulated) result.timing = summarise(samples);
+    } else if (emulated) {
       reset();
       time_once(job);
+      inspect();
     } else {
       result.timing = time_repeatedly(job, reset);
+      inspect();
     }
-    inspect();
     if (result.status != Status::fail) return;
     result.conclude(Status::fail,
                     std::string("only its first run was right, which points to a race or to state kept "
@@ -107,6 +120,14 @@ class Bench {
                         result.note);
   }
 
+  void renew_inputs() {
+    inputs_ = generate_inputs(problem_, size_, options_.seed ^ ++renewals_);
+    reference_.emplace(problem_, size_, inputs_);
+    device_.wipe();
+    device_.upload();
+  }
+
+  int renewals_ = 0;
   const Problem& problem_;
   const Size& size_;
   const Options& options_;

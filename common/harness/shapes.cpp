@@ -19,6 +19,7 @@ int Problem::dimension_index(const char* dimension) const { return index_of(dime
 int Problem::array_index(const char* array) const { return index_of(arrays, array, file); }
 
 int Problem::extent(const char* dimension, const Size& size) const {
+  if (std::strcmp(dimension, "1") == 0) return 1;
   return std::strcmp(dimension, "steps") == 0 ? size.steps : size.dims[dimension_index(dimension)];
 }
 

@@ -39,7 +39,19 @@ double time_once(const Job& job) {
   return time_with(timer, job);
 }
 
-static Timing summarise(const std::vector<double>& sorted) {
+double time_strictly(const Job& job) {
+  if (!emulated) empty_cache();
+  require_success(cudaDeviceSynchronize());  // or another stream could start ahead of the first event
+  return time_once([&] {
+    job();
+    require_success(cudaGetLastError());
+    require_success(cudaDeviceSynchronize());
+  });
+}
+
+Timing summarise(const std::vector<double>& samples) {
+  std::vector<double> sorted = samples;
+  std::sort(sorted.begin(), sorted.end());
   const size_t n = sorted.size();
   Timing timing;
   timing.median_us = (sorted[(n - 1) / 2] + sorted[n / 2]) / 2;
@@ -56,16 +68,15 @@ Timing time_repeatedly(const Job& job, const Job& reset) {
 
   EventTimer timer;
   const Stopwatch clock;
-  std::vector<double> sorted;
+  std::vector<double> samples;
   for (;;) {
     reset();
     // No waiting from here to the stop event: the host queues the job while the GPU is still emptying its
     // cache, so the time that launching takes on the host stays out of a short job's figure.
     empty_cache();
-    const double sample = time_with(timer, job);
-    sorted.insert(std::upper_bound(sorted.begin(), sorted.end(), sample), sample);
+    samples.push_back(time_with(timer, job));
 
-    const Timing timing = summarise(sorted);
+    const Timing timing = summarise(samples);
     const bool steady = timing.samples >= fewest_samples && timing.spread <= steady_spread;
     if (steady || timing.samples == most_samples || clock.microseconds() > budget_us) return timing;
   }
