@@ -49,6 +49,6 @@ clean:
 help:
 	@cat $(SCRIPTS)/help.txt
 
-include $(addprefix $(SCRIPTS)/,run.mk inspect.mk develop.mk package.mk)
+include $(addprefix $(SCRIPTS)/,run.mk inspect.mk develop.mk package.mk coursework.mk)
 -include $(SCRIPTS)/report.mk
 -include $(ROOT)/common/emulator/explain/explain.mk

@@ -85,7 +85,7 @@ ifeq ($(BACKEND),cuda)
   $(PROBE).run: $(PROBE).o
 	@$(LINKER) $^ $(RUNTIME_LINK) -o $@
   obstacle: $(PROBE).run
-	@$< >&9
+	@$(LAUNCH) $< >&9
 else
   obstacle:
 	@:
@@ -95,5 +95,5 @@ endif
 backend:
 	@echo $(BACKEND)
 
-include common/make/tidy.mk
+include common/make/tidy.mk common/make/kit.mk
 -include tools/profiler/profiler.mk

@@ -12,7 +12,7 @@ shopt -s nullglob
 source common/make/messages.sh
 
 declare -A folder_of chosen needs_of seen
-problems=() rungs=() built=()
+problems=() exercises=() rungs=() built=()
 
 find_problems() {
   local lesson file
@@ -21,6 +21,12 @@ find_problems() {
     for file in "$lesson"/*/problem.cpp; do
       file=${file%/*}
       problems+=("${file##*/}")
+      folder_of[${file##*/}]=$file
+    done
+    # An exercise is built only when ONLY names it.
+    for file in "$lesson"/exercises/*/problem.cpp; do
+      file=${file%/*}
+      exercises+=("${file##*/}")
       folder_of[${file##*/}]=$file
     done
   done
@@ -39,6 +45,7 @@ choose() {
   [[ $name != */* ]] || stem=${name#*/}
   stem=${stem%.cu} name=${name%%/*}
   [[ -n $name && -n ${folder_of[$name]:-} ]] || die "ONLY: there is no problem '$name' here. Choose from: ${problems[*]}"
+  [[ ${folder_of[$name]} != */exercises/* ]] || stem=${stem:-$name} # the student's file, not the solutions
   for file in "${folder_of[$name]}"/*.cu "${extras[@]}"; do
     [[ $file == */"$name"/*.cu ]] || continue
     local own=${file##*/}
@@ -131,7 +138,7 @@ read -ra names <<<"${ONLY:-}"
 ((${#names[@]})) || names=("${problems[@]}")
 for name in "${names[@]}"; do choose "$name"; done
 
-for name in "${problems[@]}"; do
+for name in "${problems[@]}" "${exercises[@]}"; do
   [[ -n ${chosen[$name]:-} ]] || continue
   echo "source:${folder_of[$name]}/problem.cpp"
   for file in "${folder_of[$name]}"/*.cu; do [[ -z ${chosen[$file]:-} ]] || rungs+=("$file"); done

@@ -1,0 +1,1 @@
+"""What `make grade` runs. docs/grading.md describes it."""
