@@ -59,7 +59,7 @@ __global__ static void sum_columns(int rows, int columns, const real* data, Mome
   if (aligned && j + 4 <= columns) {
     add_rows([&](int i) { return *reinterpret_cast<const Quad*>(&data[i * columns + j]); });
   } else if (j < columns) {
-    add_rows([&](int i) { return Quad::load(&data[i * columns + j], columns - j, false); });
+    add_rows([&](int i) { return Quad::load(&data[i * columns + j], columns - j); });
   }
 
 #pragma unroll

@@ -3,16 +3,17 @@
 #include "../column_statistics.h"
 #include "blocks/product/product.h"
 #include "correlation.h"
+#include "diagonal.h"
 
 PREPARED_RUNG(Correlation p, Setup& setup) {
   const ColumnStatistics statistics(setup, p.rows, p.columns, p.data, Scaling::to_unit_length);
   const Operand centred = columns_of(p.data, p.columns, statistics.adjustments());
   Product product{p.columns, p.columns, p.rows, centred, centred, p.corr, p.columns};
   product.symmetry = Symmetry::own;
-  product.unit_diagonal = true;
   const Multiplier multiplier(setup, Engine::fma, {product});
   return [=] {
     statistics.measure();
     multiplier.multiply(product);
+    launch_set_diagonal(p);
   };
 }

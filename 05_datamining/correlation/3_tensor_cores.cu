@@ -2,6 +2,7 @@
 #include "../column_statistics.h"
 #include "blocks/product/product.h"
 #include "correlation.h"
+#include "diagonal.h"
 
 NEEDS(sm_80, float);
 
@@ -10,10 +11,10 @@ PREPARED_RUNG(Correlation p, Setup& setup) {
   const Operand centred = columns_of(p.data, p.columns, statistics.adjustments());
   Product product{p.columns, p.columns, p.rows, centred, centred, p.corr, p.columns};
   product.symmetry = Symmetry::own;
-  product.unit_diagonal = true;
   const Multiplier multiplier(setup, Engine::hopper, {product});
   return [=] {
     statistics.measure();
     multiplier.multiply(product);
+    launch_set_diagonal(p);
   };
 }

@@ -2,14 +2,9 @@
 #include "../adjusted_copy.h"
 #include "blocks/cublas_symmetric.h"
 #include "correlation.h"
+#include "diagonal.h"
 
 NEEDS(cublas);
-
-// For the constant columns, whose products are all zero.
-__global__ static void set_diagonal(Correlation p) {
-  const int j = blockIdx.x * blockDim.x + threadIdx.x;
-  if (j < p.columns) p.corr[j * p.columns + j] = 1;
-}
 
 PREPARED_RUNG(Correlation p, Setup& setup) {
   const ColumnStatistics statistics(setup, p.rows, p.columns, p.data, Scaling::to_unit_length);
@@ -18,6 +13,6 @@ PREPARED_RUNG(Correlation p, Setup& setup) {
     statistics.measure();
     launch_adjusted_copy(p.rows, p.columns, p.data, statistics.adjustments(), p.centred);
     symmetric.multiply(transposed, p.rows, p.centred, p.corr);
-    set_diagonal<<<ceil_div(p.columns, 256), 256>>>(p);
+    launch_set_diagonal(p);
   };
 }

@@ -18,16 +18,27 @@ __device__ __forceinline__ void let_next_kernel_start() {
 #endif
 }
 
+#if BUILD_ARCH >= 90
+// The same as launch_early below, with the blocks in clusters of `cluster` neighbours in x.
+template <class... Parameters, class... Arguments>
+void launch_early_in_clusters(unsigned cluster, void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                              size_t shared_bytes, cudaStream_t stream, const Arguments&... arguments) {
+  cudaLaunchAttribute attributes[2]{};
+  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attributes[0].val.programmaticStreamSerializationAllowed = 1;
+  attributes[1].id = cudaLaunchAttributeClusterDimension;
+  attributes[1].val.clusterDim = {cluster, 1, 1};
+  const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, attributes, cluster > 1 ? 2U : 1U};
+  CUDA_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+#endif
+
 // kernel<<<grid, block, shared_bytes, stream>>>(arguments...), launched early.
 template <class... Parameters, class... Arguments>
 void launch_early(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes,
                   cudaStream_t stream, const Arguments&... arguments) {
 #if BUILD_ARCH >= 90
-  cudaLaunchAttribute early{};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, &early, 1};
-  CUDA_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
+  launch_early_in_clusters(1, kernel, grid, block, shared_bytes, stream, arguments...);
 #else
   kernel<<<grid, block, shared_bytes, stream>>>(arguments...);
 #endif

@@ -37,16 +37,3 @@ __device__ __forceinline__ void load_matrices(uint32_t (&to)[4], const void* row
                : "r"(shared_address(row))
                : "memory");
 }
-
-// Starts copying 16 bytes from global to shared memory, past the registers.
-__device__ __forceinline__ void start_copy(void* to, const void* from) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from) : "memory");
-}
-
-// Waits for this thread's copies. Those of other threads take a barrier as well.
-__device__ __forceinline__ void finish_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
-
-// Asks for the 128 bytes around an address to be brought into the L2 cache.
-__device__ __forceinline__ void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}

@@ -1,91 +1,156 @@
 // From a thread's sums to the result in memory: alpha and beta, ragged edges, and the mirrored triangle.
+//
+// A thread's sums are runs of neighbouring values. They lie in the tile as an `origin` and a Pattern say:
+// Pattern::at(r) is how far run r is from the origin. It is known at compile time, so most of each address is
+// too.
 #pragma once
 
 #include "blocks/product/run.h"
 #include "blocks/product/schedule.h"
 
 struct Place {
-  int row, column;  // within a tile
+  int row, column;
+
+  __device__ constexpr Place operator+(Place other) const { return {row + other.row, column + other.column}; }
 };
 
-// All the loads of a batch come before its stores. The compiler cannot arrange that, as it must assume that a
-// store may change what the next load reads, and each load would wait for memory in turn.
-//
-// This is the common case: every run is inside the result, and aligned.
-template <int count, int length, class Where>
-__device__ __forceinline__ void write_runs(real* corner, int stride, real alpha, real beta,
-                                           const Run<length> (&sums)[count], Where where) {
-  constexpr int batch = count * length <= 32 ? count : 32 / length;
-  const auto address = [&](int r) {
-    return reinterpret_cast<Run<length>*>(corner + where(r).row * stride + where(r).column);
-  };
+// Whether a tile has no ragged edge and does not touch a symmetric result's diagonal.
+template <int rows, int columns>
+__device__ __forceinline__ bool is_whole(const Product& p, const Task& task) {
+  return p.m - task.top >= rows && p.n - task.left >= columns &&
+         (!p.is_symmetric() || task.left - task.top >= rows);
+}
+
+// Writes up to 32 values of a thread. It works in two halves, since loading and storing each value in turn
+// would wait for memory every time: the constructor starts the loads of all the old values, and `store`
+// finishes.
+template <class Pattern, int count, int length>
+class Writer {
+ public:
+  // `origin` is in the result. If `mirrored`, (i, j) goes to c[j][i].
+  __device__ __forceinline__ Writer(const Product& p, Place origin, bool whole_tile, bool mirrored)
+      : down_(mirrored ? 1 : p.c_stride),
+        across_(mirrored ? p.c_stride : 1),
+        mine_(p.c + ptrdiff_t{origin.row} * down_ + ptrdiff_t{origin.column} * across_),
+        in_runs_(whole_tile && !mirrored && Run<length>::fits(p.c, p.c_stride)) {
+    if (mirrored && !p.is_symmetric()) {
+      wanted_ = 0;
+    } else if (!whole_tile) {
+      wanted_ = 0;
 #pragma unroll
-  for (int first = 0; first < count; first += batch) {
-    Run<length> old[batch] = {};
-    if (beta != 0) {
+      for (int r = 0; r < count; ++r) {
+        const Place at = origin + Pattern::at(r);
+        const auto before = [&](int column) { return (1U << min(max(column - at.column, 0), length)) - 1; };
+        const unsigned skipped = p.is_symmetric() ? before(at.row + mirrored) : 0;
+        if (at.row < p.m) wanted_ |= (before(p.n) & ~skipped) << (r * length);
+      }
+    }
+    if (p.beta == 0 || wanted_ == 0) return;
+    for_each([&](int r, const Run<length>* run) { old_[r] = *run; },
+             [&](int r, int e, bool wanted, const real* value) { load_if(wanted, old_[r].at[e], value); });
+  }
+
+  __device__ __forceinline__ void store(const Product& p, const Run<length>* sums) {
+    if (wanted_ == 0) return;
 #pragma unroll
-      for (int r = 0; r < batch; ++r) old[r] = *address(first + r);
+    for (int v = 0; v < count * length; ++v) {
+      real& value = old_[v / length].at[v % length];
+      value = p.alpha * sums[v / length].at[v % length] + p.beta * value;
+    }
+    for_each([&](int r, Run<length>* run) { *run = old_[r]; },
+             [&](int r, int e, bool wanted, real* value) { store_if(wanted, value, old_[r].at[e]); });
+  }
+
+ private:
+  static_assert(count * length <= 32);
+
+  // A run at a time where that is possible, else a value at a time.
+  template <class OnRun, class OnValue>
+  __device__ __forceinline__ void for_each(OnRun on_run, OnValue on_value) const {
+    if (in_runs_) {
+#pragma unroll
+      for (int r = 0; r < count; ++r) {
+        on_run(r, reinterpret_cast<Run<length>*>(mine_ + ptrdiff_t{down_} * Pattern::at(r).row +
+                                                 Pattern::at(r).column));
+      }
+      return;
     }
 #pragma unroll
-    for (int r = 0; r < batch; ++r) {
-#pragma unroll
-      for (int e = 0; e < length; ++e) old[r].at[e] = alpha * sums[first + r].at[e] + beta * old[r].at[e];
-      *address(first + r) = old[r];
+    for (int v = 0; v < count * length; ++v) {
+      const Place at = Pattern::at(v / length) + Place{0, v % length};
+      on_value(v / length, v % length, (wanted_ >> v & 1) != 0,
+               mine_ + ptrdiff_t{down_} * at.row + ptrdiff_t{across_} * at.column);
     }
+  }
+
+  int down_, across_;
+  real* mine_;
+  bool in_runs_;
+  unsigned wanted_ = ~0U;  // a bit for each value
+  Run<length> old_[count] = {};
+};
+
+// Both sides of the diagonal at once, for a thread that has few sums. It can wait for them and the old values
+// together.
+template <class Pattern, int count>
+struct BothSides {
+  Writer<Pattern, count, 4> direct, mirror;
+
+  __device__ __forceinline__ BothSides(const Product& p, Place origin, bool whole_tile)
+      : direct(p, origin, whole_tile, false), mirror(p, origin, whole_tile, true) {}
+
+  __device__ __forceinline__ void store(const Product& p, const Quad* sums) {
+    direct.store(p, sums);
+    mirror.store(p, sums);
+  }
+};
+
+// Leaves sums as they are, in a tile that someone else will add up.
+template <class Pattern, int count, int length>
+__device__ __forceinline__ void store_sums(real* tile, int stride, const Run<length> (&sums)[count],
+                                           Place origin) {
+#pragma unroll
+  for (int r = 0; r < count; ++r) {
+    const Place at = origin + Pattern::at(r);
+    *reinterpret_cast<Run<length>*>(&tile[at.row * stride + at.column]) = sums[r];
   }
 }
 
-// Any other case, a value at a time. With `mirrored`, (i, j) goes to c[j][i].
-template <int count, int length, class Where>
-__device__ __forceinline__ void write_values(const Product& p, const Task& task, bool mirrored,
-                                             const Run<length> (&sums)[count], Where where) {
-  constexpr int batch = count * length <= 16 ? count * length : 16;
-  const int down = mirrored ? 1 : p.c_stride, across = mirrored ? p.c_stride : 1;
-  real* const corner = p.c + task.top * down + task.left * across;
-  const int rows = p.m - task.top, columns = p.n - task.left;
-  const int diagonal = task.top - task.left;  // column - row there
-  const int lowest = p.is_symmetric() ? diagonal + mirrored : -rows;
-
-  const auto place = [&](int v) {
-    return Place{where(v / length).row, where(v / length).column + v % length};
-  };
-  const auto wanted = [&](Place at) {
-    return at.row < rows && at.column < columns && at.column - at.row >= lowest;
-  };
-#pragma unroll
-  for (int first = 0; first < count * length; first += batch) {
-    real old[batch];
-#pragma unroll
-    for (int v = 0; v < batch; ++v) {
-      const Place at = place(first + v);
-      old[v] = p.beta != 0 && wanted(at) ? corner[at.row * down + at.column * across] : 0;
-    }
-#pragma unroll
-    for (int v = 0; v < batch; ++v) {
-      const Place at = place(first + v);
-      const real value = p.alpha * sums[(first + v) / length].at[v % length] + p.beta * old[v];
-      if (wanted(at))
-        corner[at.row * down + at.column * across] =
-            p.unit_diagonal && at.column - at.row == diagonal ? 1 : value;
-    }
-  }
-}
-
-// Writes a thread's share of a task. where(r) is the place of sums[r] in the tile.
-template <int count, int length, class Where>
-__device__ __forceinline__ void write_sums(const Product& p, const Schedule& schedule, const Task& task,
-                                           const Run<length> (&sums)[count], Where where) {
-  const bool partial = task.partial_sums != nullptr;
-  const bool on_diagonal = task.left - task.top < schedule.tile_rows && (p.is_symmetric() || p.unit_diagonal);
-  const bool plain = p.m - task.top >= schedule.tile_rows && p.n - task.left >= schedule.tile_columns &&
-                     !on_diagonal && Run<length>::fits(p.c, p.c_stride);
-  if (partial || plain) {
-    write_runs(partial ? task.partial_sums : p.c + task.top * p.c_stride + task.left,
-               partial ? schedule.tile_columns : p.c_stride, partial ? 1 : p.alpha, partial ? 0 : p.beta,
-               sums, where);
-  }
-  if (partial) return;
+// Writes a thread's share of a task whose tile is `rows` by `columns`. The Pattern repeats after each `batch`
+// of runs.
+template <int rows, int columns, class Pattern, int batch, int count, int length>
+__device__ __forceinline__ void write_sums(const Product& p, const Task& task,
+                                           const Run<length> (&sums)[count], Place origin) {
+  if (task.partial_sums != nullptr) return store_sums<Pattern>(task.partial_sums, columns, sums, origin);
 #pragma unroll 1
-  for (int side = plain ? 1 : 0; side < (p.is_symmetric() ? 2 : 1); ++side)
-    write_values(p, task, side == 1, sums, where);
+  for (int side = 0; side < (p.is_symmetric() ? 2 : 1); ++side) {
+#pragma unroll
+    for (int first = 0; first < count; first += batch) {
+      const Place start = Place{task.top, task.left} + origin + Pattern::at(first);
+      Writer<Pattern, batch, length>(p, start, is_whole<rows, columns>(p, task), side == 1)
+          .store(p, &sums[first]);
+    }
+  }
+}
+
+// Asks for a patch of a matrix to be brought into the L2 cache, by this many neighbouring threads.
+template <int threads>
+__device__ __forceinline__ void prefetch_patch(const real* corner, int stride, int rows, int columns) {
+  constexpr int line = 128 / sizeof(real);
+#pragma unroll 1
+  for (int column = threadIdx.x % 4 * line; column < columns; column += 4 * line) {
+#pragma unroll 1
+    for (int row = threadIdx.x % threads / 4; row < rows; row += threads / 4)
+      prefetch(&corner[row * stride + column]);
+  }
+}
+
+// A tile's old values will be needed at the end; have them waiting.
+template <int rows, int columns, int threads = 256>
+__device__ __forceinline__ void prefetch_tile(const Product& p, const Task& task) {
+  if (p.beta == 0 || task.first_step > 0) return;  // one of a tile's parts is enough
+  const int height = min(rows, p.m - task.top), width = min(columns, p.n - task.left);
+  prefetch_patch<threads>(&p.c[task.top * p.c_stride + task.left], p.c_stride, height, width);
+  if (p.is_symmetric())
+    prefetch_patch<threads>(&p.c[task.left * p.c_stride + task.top], p.c_stride, width, height);
 }

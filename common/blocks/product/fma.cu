@@ -3,29 +3,22 @@
 
 namespace {
 
-struct Fma {
-  // 64 sums a thread leave room for two blocks in an SM's registers; in double precision, for one.
-  static constexpr int blocks_per_sm = sizeof(real) == 4 ? 2 : 1;
+// Both depths fill most of the 48 KB of shared memory that every GPU has.
 
-  template <int depth, int a_stride, int b_stride>
-  __device__ __forceinline__ static void multiply(WarpTile& tile, const real* a, const real* b) {
-    multiply_add<depth, a_stride, b_stride>(tile, a, b);
-  }
-};
-
-// 128x128: each value that is loaded is used 128 times.
-struct Large : Fma {
-  static constexpr int warps_down = 2, warps_across = 4, depth = 64 / sizeof(real);
+// 128x128: each value that is loaded is used 128 times. Two blocks an SM would halve a thread's registers to
+// 128, and the spills cost more than the extra warps bring.
+struct Large {
+  static constexpr int warps_down = 2, warps_across = 4, depth = 64 / sizeof(real), blocks_per_sm = 1;
 };
 
 // 64x32, with the warps sharing out the depth: eight times as many tiles, to give a small product's work to
 // all SMs.
-struct Small : Fma {
-  static constexpr int warps_down = 1, warps_across = 1, depth = 32;
+struct Small {
+  static constexpr int warps_down = 1, warps_across = 1, depth = 128 / sizeof(real),
+                       blocks_per_sm = sizeof(real) == 4 ? 2 : 1;
 };
 
 }  // namespace
 
-const ProductKernel fma_large{SlabTile<Large>::costs(0.18 * Large::depth, 3), Presplit::none,
-                              launch_slab_product<Large>};
-const ProductKernel fma_small{SlabTile<Small>::costs(0.9, 1.5), Presplit::none, launch_slab_product<Small>};
+const ProductKernel fma_large = slab_kernel<Large>(0.1 * Large::depth, 4);
+const ProductKernel fma_small = slab_kernel<Small>(0.017 * Small::depth * Small::blocks_per_sm, 2.5);

@@ -1,22 +1,21 @@
-// A warp's FP32 sums in the tensor cores' layout (see ampere_ptx.h), and the two ways in which a step adds to
+// A warp's FP32 sums in the tensor cores' layout (see ampere_ptx.h), and the ways in which a step adds to
 // them. The mma and Hopper kernels share this; both give a 128x128 tile to eight warps.
 #pragma once
 
 #include "blocks/product/ampere_ptx.h"
-#include "blocks/product/epilogue.h"
+#include "blocks/product/plain_sums.h"
 #include "blocks/product/split.h"
 
 constexpr int tile_threads = 8 * warp_size;
 
+// The least of this lane's share of a block's scales.
+__device__ __forceinline__ float least_scale(const SplitBlock& block) {
+  return least_of(reinterpret_cast<const Quad*>(block.scale)[threadIdx.x % warp_size]);
+}
+
 // Whether either block has a stretch that tensor cores cannot take. Every warp gets the same answer.
 __device__ __forceinline__ bool has_raw(const SplitPair& pair) {
-  const int lane = threadIdx.x % warp_size;
-  const Quad a = reinterpret_cast<const Quad*>(pair.a.scale)[lane],
-             b = reinterpret_cast<const Quad*>(pair.b.scale)[lane];
-  float least = INFINITY;
-#pragma unroll
-  for (int e = 0; e < 4; ++e) least = fminf(least, fminf(a.at[e], b.at[e]));
-  return __any_sync(all_lanes, least == raw);
+  return __any_sync(all_lanes, fminf(least_scale(pair.a), least_scale(pair.b)) == raw);
 }
 
 // Makes every stretch of a block raw, in place.
@@ -36,19 +35,6 @@ __device__ __forceinline__ void unsplit(SplitBlock& block) {
   }
 }
 
-// The tile's old values will be needed at the end; have them waiting in the L2 cache.
-__device__ __forceinline__ void prefetch_tile(const Product& p, const Task& task) {
-  if (p.beta == 0 || task.partial_sums != nullptr) return;
-  for (int i = threadIdx.x % tile_threads; i < 4 * split_lines; i += tile_threads) {
-    const int row = i / 4, column = i % 4 * 32;
-    if (row < p.m - task.top && column < p.n - task.left)
-      prefetch(&p.c[(task.top + row) * p.c_stride + task.left + column]);
-    if (p.is_symmetric() && row < p.n - task.left && column < p.m - task.top) {
-      prefetch(&p.c[(task.left + row) * p.c_stride + task.top + column]);
-    }
-  }
-}
-
 // `down` by `across` fragments of 16x8.
 template <int down, int across>
 class Fragments {
@@ -57,18 +43,36 @@ class Fragments {
       : row_(corner.row + static_cast<int>(threadIdx.x) % warp_size / 4),
         column_(corner.column + static_cast<int>(threadIdx.x) % 4 * 2) {}
 
+  struct Scales {
+    float of_rows[2 * down];
+    Pair of_columns[across];
+  };
+
+  __device__ __forceinline__ void load_column_scales(Scales& scales, const SplitBlock& b) const {
+#pragma unroll
+    for (int j = 0; j < across; ++j)
+      scales.of_columns[j] = *reinterpret_cast<const Pair*>(&b.scale[column_ + 8 * j]);
+  }
+
+  __device__ __forceinline__ Scales scales_of(const SplitPair& pair) const {
+    Scales scales;
+#pragma unroll
+    for (int i = 0; i < 2 * down; ++i) scales.of_rows[i] = pair.a.scale[row_ + 8 * i];
+    load_column_scales(scales, pair.b);
+    return scales;
+  }
+
   // Adds a step's products for the i-th row of fragments, undoing the scales. Tensor cores round toward zero,
   // and over a long sum that error only grows; here, after each step, the ordinary cores round to nearest.
   __device__ __forceinline__ void add_scaled(int i, const float (&products)[across][4],
-                                             const SplitPair& pair) {
-    const float row_scales[2] = {pair.a.scale[row_ + 16 * i], pair.a.scale[row_ + 16 * i + 8]};
+                                             const Scales& scales) {
 #pragma unroll
     for (int j = 0; j < across; ++j) {
-      const Pair column_scales = *reinterpret_cast<const Pair*>(&pair.b.scale[column_ + 8 * j]);
 #pragma unroll
       for (int e = 0; e < 4; ++e) {
-        sums_[(2 * i + e / 2) * across + j].at[e % 2] +=
-            products[j][e] * row_scales[e / 2] * column_scales.at[e % 2];
+        const int row = 2 * i + e / 2;
+        sums_[row * across + j].at[e % 2] +=
+            products[j][e] * scales.of_rows[row] * scales.of_columns[j].at[e % 2];
       }
     }
   }
@@ -102,10 +106,21 @@ class Fragments {
     }
   }
 
-  __device__ __forceinline__ void write(const Product& p, const Schedule& schedule, const Task& task) const {
-    write_sums(p, schedule, task, sums_,
-               [&](int r) { return Place{row_ + r / across * 8, column_ + r % across * 8}; });
+  // The same from global memory, for a kernel that has no pair.
+  __device__ __forceinline__ void add_plainly(const Product& p, const Task& task) {
+    add_plain_sums<Fragments, split_depth>(p, task, sums_, {row_, column_});
   }
+
+  // Leaves the sums as they are in a tile of one's own.
+  __device__ __forceinline__ void store(float* tile, int stride) const {
+    store_sums<Fragments>(tile, stride, sums_, {row_, column_});
+  }
+
+  __device__ __forceinline__ void write(const Product& p, const Task& task) const {
+    write_sums<split_lines, split_lines, Fragments, 16>(p, task, sums_, {row_, column_});
+  }
+
+  __device__ static constexpr Place at(int pair) { return {pair / across * 8, pair % across * 8}; }
 
  private:
   int row_, column_;  // of this lane's first sum

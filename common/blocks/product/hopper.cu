@@ -5,14 +5,13 @@
 // Nobody waits for the whole block, so one consumer keeps the tensor cores busy while the other adds up or
 // writes.
 #include "blocks/early_launch.h"
-#include "blocks/product/fragments.h"
-#include "blocks/product/hopper_ptx.h"
+#include "blocks/product/hopper_step.h"
 
 NEEDS(sm_90a, float);
 
 namespace {
 
-constexpr int threads = tile_threads + split_threads;
+constexpr int threads = tile_threads + warpgroup_threads;
 
 struct Ring {
   static constexpr int slots = 3;  // as many as fit
@@ -32,184 +31,156 @@ struct Cursor {
   }
 };
 
-// One thread is enough to keep the copies going.
-__device__ __forceinline__ void copy_operands(Ring& ring, const Product& p, const Schedule& schedule,
-                                              const SplitOperands& split) {
-  if (threadIdx.x != tile_threads) return;
-  wait_for_earlier_kernels();
-  let_next_kernel_start();
+// One warp is enough to keep the copies going.
+__device__ __forceinline__ void produce(Ring& ring, const Product& p, const Schedule& schedule,
+                                        const SplitOperands& split) {
   Cursor at;
+#pragma unroll 1
   for (int index = blockIdx.x; index < schedule.tasks(); index += gridDim.x) {
     const Task task = schedule.task(index);
+    wait_for_earlier_kernels();  // the consumers wait for these copies, and so for those kernels too
+    let_next_kernel_start();
+#pragma unroll 1
     for (int term = 0; term < p.terms(); ++term) {
+#pragma unroll 1
       for (int step = task.first_step; step < task.end_step; ++step, at.advance()) {
         ring.empty[at.slot].wait(at.lap ^ 1);
-        ring.full[at.slot].arrive_and_expect(2 * SplitBlock::used_bytes);
-        bulk_copy(&ring.pairs[at.slot].a, &split.left(task, term)[step], SplitBlock::used_bytes,
-                  ring.full[at.slot]);
-        bulk_copy(&ring.pairs[at.slot].b, &split.right(task, term)[step], SplitBlock::used_bytes,
-                  ring.full[at.slot]);
-      }
-    }
-  }
-}
-
-// When the result is only a few tiles wide, a's trip through scratch memory would take longer than the
-// product. Four warps then split it on its way in. They need not wait for the kernel before, which only
-// splits b.
-__device__ __forceinline__ void split_a_copy_b(Ring& ring, const Product& p, const Schedule& schedule,
-                                               const SplitOperands& split) {
-  Cursor at;
-  for (int index = blockIdx.x; index < schedule.tasks(); index += gridDim.x) {
-    const Task task = schedule.task(index);
-    for (int step = task.first_step; step < task.end_step; ++step, at.advance()) {
-      const Splitter a(p.a, p.m, p.k, task.top, step * split_depth);
-#ifndef NO_PREFETCH
-      {
-        const bool last = step + 1 == task.end_step;
-        const Task next =
-            last && index + gridDim.x < schedule.tasks() ? schedule.task(index + gridDim.x) : task;
-        const int line = next.top + threadIdx.x % split_threads,
-                  k = (last ? next.first_step : step + 1) * split_depth;
-        if (p.a.lines_are_rows && line < p.m && k + 32 < p.k) {
-          prefetch(&p.a.data[line * p.a.stride + k]);
-          prefetch(&p.a.data[line * p.a.stride + k + 32]);
+        if (threadIdx.x == tile_threads) {
+          ring.full[at.slot].arrive_and_expect(2 * SplitBlock::used_bytes);
+          bulk_copy(&ring.pairs[at.slot].a, &split.left(task, term)[step], SplitBlock::used_bytes,
+                    ring.full[at.slot]);
+          bulk_copy(&ring.pairs[at.slot].b, &split.right(task, term)[step], SplitBlock::used_bytes,
+                    ring.full[at.slot]);
         }
-      }
-#endif
-      ring.empty[at.slot].wait(at.lap ^ 1);
-      const bool first = index == blockIdx.x && step == task.first_step;
-      const auto copy_b = [&] {
-        ring.full[at.slot].arrive_and_expect(SplitBlock::used_bytes);
-        bulk_copy(&ring.pairs[at.slot].b, &split.right(task, 0)[step], SplitBlock::used_bytes,
-                  ring.full[at.slot]);
-      };
-      if (!first && threadIdx.x == tile_threads) copy_b();
-      a.write(ring.pairs[at.slot].a);
-      publish_shared_writes();
-      ring.full[at.slot].arrive();
-      if (first && threadIdx.x == tile_threads) {
-        wait_for_earlier_kernels();
-        let_next_kernel_start();
-        copy_b();
+        __syncwarp();
       }
     }
+    prefetch_tile<split_lines, split_lines, warp_size>(p, task);  // the consumers are a few steps behind
   }
 }
 
-__device__ __forceinline__ void multiply(Ring& ring, const Product& p, const Schedule& schedule) {
+// A warp's 8 rows of a tile, as a quad of each 16 columns a lane.
+struct Band {
+  static constexpr int rows = 8, quads = split_lines / 16;
+
+  __device__ static constexpr Place at(int quad) { return {0, 16 * quad}; }
+};
+
+// The blocks of a cluster hold the parts of one tile. They can read each other's shared memory, so each
+// leaves its sums in its ring and adds up a few bands of everyone's, which saves a launch and a trip through
+// the L2 cache.
+__device__ __forceinline__ void add_in_cluster(Ring& ring, const Product& p, int parts, const Task& task,
+                                               const WarpgroupTile& sums) {
+  constexpr int stride = split_lines + 16;  // keeps the two rows of a quarter warp's load in different banks
+  float* const tile = reinterpret_cast<float*>(ring.pairs);
+  const int lane = threadIdx.x % warp_size;
+  const int top = Band::rows * static_cast<int>(threadIdx.x / warp_size * parts + blockIdx.x % parts);
+  const Place mine{lane / 4, lane % 4 * 4};
+  sync_some_warps<tile_threads>();
+  sums.store(tile, stride);
+  arrive_in_cluster();
+  if (top >= split_lines) {
+    wait_for_cluster();
+    arrive_in_cluster_unordered();
+    return wait_for_cluster();
+  }
+  BothSides<Band, Band::quads> writer(p, Place{task.top + top, task.left} + mine,
+                                      is_whole<split_lines, split_lines>(p, task));
+  wait_for_cluster();
+  Quad totals[Band::quads] = {};
+#pragma unroll 2
+  for (int part = 0; part < parts; ++part) {
+    const float* const from = tile + (top + mine.row) * stride + mine.column;
+#pragma unroll
+    for (int q = 0; q < Band::quads; ++q) totals[q] += load_from_block(part, from + Band::at(q).column);
+  }
+  writer.store(p, totals);
+  arrive_in_cluster_unordered();
+  wait_for_cluster();  // a block's shared memory goes when it ends
+}
+
+__device__ __forceinline__ void consume(Ring& ring, const Product& p, const Schedule& schedule) {
   const int warp =
       __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);  // shows the compiler that all lanes agree
-  const int a_start = warp / 4 * 64 * SplitBlock::octets;
+  const int consumer = warp / 4, a_start = consumer * 64 * SplitBlock::octets;
+  if (consumer == 1) pass_turn(consumer);
   Cursor at;
+#pragma unroll 1
   for (int index = blockIdx.x; index < schedule.tasks(); index += gridDim.x) {
     const Task task = schedule.task(index);
-    prefetch_tile(p, task);
-    Fragments<1, 16> sums({16 * warp, 0});
+    const int rounds = (task.end_step - task.first_step) * p.terms();
+    WarpgroupTile sums({16 * warp, 0});
     WarpgroupSums products = {};
-#ifdef TWO_SUMS
-    WarpgroupSums mixed = {};
-#endif
-    for (int round = (task.end_step - task.first_step) * p.terms(); round > 0; --round, at.advance()) {
+#pragma unroll 1
+    for (int round = rounds; round > 0; --round, at.advance()) {
       SplitPair& pair = ring.pairs[at.slot];
-      const uint64_t a_high = describe(&pair.a.high[a_start]), a_low = describe(&pair.a.low[a_start]);
-      const uint64_t b_high = describe(pair.b.high), b_low = describe(pair.b.low);
+      uint64_t high[4], low[4];
+#pragma unroll
+      for (int k = 0; k < 4; ++k) {
+        high[k] = describe(&pair.a.high[a_start], k);
+        low[k] = describe(&pair.a.low[a_start], k);
+      }
       ring.full[at.slot].wait(at.lap);
 
-#ifdef TWO_SUMS
-      begin_products(mixed);
-      begin_products(products);
-#pragma unroll
-      for (int k = 0; k < SplitBlock::octets; k += 2) {
-        start_product(mixed, a_low + k, b_high + k, k > 0);
-        start_product(products, a_high + k, b_high + k, k > 0);
-        start_product(mixed, a_high + k, b_low + k, true);
-      }
-      const bool exact = has_raw(pair);
-      finish_products(mixed);
-      finish_products(products);
-      if (exact) {
-        sums.add_exactly(pair, sync_some_warps<tile_threads>);
-        publish_shared_writes();
-      } else {
-#pragma unroll
-        for (int e = 0; e < 64; ++e) products[e / 4][e % 4] += low_weight * mixed[e / 4][e % 4];
-        sums.add_scaled(0, products, pair);
-      }
-#else
-      // The mixed products first: registers are too few to keep them apart from the high ones.
-      begin_products(products);
-#pragma unroll
-      for (int k = 0; k < SplitBlock::octets; k += 2) {
-        start_product(products, a_low + k, b_high + k, k > 0);
-        start_product(products, a_high + k, b_low + k, true);
-      }
+      // Left alone, the consumers fall into step and leave the tensor cores idle together. So they take
+      // turns.
+      wait_for_turn(consumer);
+      start_mixed_products(products, high, low, pair.b);
+      // Shared memory answers slowly while the tensor cores read it, so ask now for all that is needed
+      // afterwards.
+      const WarpgroupTile::Scales scales = sums.scales_of(pair);
       const bool exact = has_raw(pair);
       finish_products(products);
+      pass_turn(consumer);
+      add_high_products(products, high, pair.b);
 
       if (exact) {
         sums.add_exactly(pair, sync_some_warps<tile_threads>);
         publish_shared_writes();
-      } else {
-#pragma unroll
-        for (int e = 0; e < 64; ++e) products[e / 4][e % 4] *= low_weight;
-        begin_products(products);
-#pragma unroll
-        for (int k = 0; k < SplitBlock::octets; k += 2) start_product(products, a_high + k, b_high + k, true);
-        finish_products(products);
-        sums.add_scaled(0, products, pair);
       }
-#endif
       __syncwarp();
       if (threadIdx.x % warp_size == 0) ring.empty[at.slot].arrive();
+      if (!exact) sums.add_scaled(0, products, scales);
     }
-    sums.write(p, schedule, task);
+    if (schedule.in_clusters) {
+      add_in_cluster(ring, p, schedule.parts, task, sums);
+    } else {
+      sums.write(p, task);
+    }
   }
+  if (consumer == 0) wait_for_turn(consumer);  // takes the turn that the other passed last
 }
 
-template <Presplit presplit>
 __global__ void __launch_bounds__(threads, 1)
     hopper_product(Product p, Schedule schedule, SplitOperands split) {
   extern __shared__ Ring rings[];
   Ring& ring = rings[0];
   if (threadIdx.x < Ring::slots) {
-    ring.full[threadIdx.x].set_up(presplit == Presplit::both ? 1 : 1 + split_threads);
+    ring.full[threadIdx.x].set_up(1);
     ring.empty[threadIdx.x].set_up(tile_threads / warp_size);
     publish_shared_writes();
   }
   __syncthreads();
 
   if (threadIdx.x < tile_threads) {
-#ifdef TWO_SUMS
-    asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
-#endif
-    multiply(ring, p, schedule);
-  } else if constexpr (presplit == Presplit::both) {
-#ifdef TWO_SUMS
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-#endif
-    copy_operands(ring, p, schedule, split);
+    raise_registers<232>();
+    consume(ring, p, schedule);
   } else {
-#ifdef TWO_SUMS
-    asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
-#endif
-    split_a_copy_b(ring, p, schedule, split);
+    lower_registers<40>();
+    if (threadIdx.x < tile_threads + warp_size) produce(ring, p, schedule, split);
   }
 }
 
-template <Presplit presplit>
-constexpr ProductKernel hopper_kernel(double step_us) {
-  return {{split_lines, split_lines, split_depth, 1, step_us, 2},
-          presplit,
-          [](const Product& p, const Schedule& schedule, const Resources& with) {
-            const SplitOperands split = launch_split(p, presplit, with);
-            launch_early(hopper_product<presplit>, min(schedule.tasks(), with.sms), threads, sizeof(Ring),
-                         with.stream, p, schedule, split);
-          },
-          [] { Setup::allow_shared(hopper_product<presplit>, sizeof(Ring)); }};
+void launch(const Product& p, const Schedule& schedule, const Resources& with) {
+  const SplitOperands split = launch_split(p, with);
+  launch_early_in_clusters(schedule.in_clusters ? schedule.parts : 1, hopper_product,
+                           min(schedule.tasks(), with.sms), threads, sizeof(Ring), with.stream, p, schedule,
+                           split);
 }
 
 }  // namespace
 
-const ProductKernel hopper_large = hopper_kernel<Presplit::both>(1.05);
-const ProductKernel hopper_narrow = hopper_kernel<Presplit::b>(1.4);
+const ProductKernel hopper_large{
+    {split_lines, split_lines, split_depth, 1, 1.2, 3, Cutting::in_clusters}, true, launch, [] {
+      Setup::allow_shared(hopper_product, sizeof(Ring));
+    }};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "blocks/product/ampere_ptx.h"
+#include "blocks/product/run.h"
 
 // A barrier in shared memory, at which some threads arrive and others wait. A phase ends when the set number
 // of arrivals and all the bytes that were announced are in.
@@ -45,6 +46,36 @@ __device__ __forceinline__ void bulk_copy(void* to, const void* from, int bytes,
       : "memory");
 }
 
+// A __syncthreads() for all the blocks of a cluster, in two halves. An unordered arrival does not wait for
+// this thread's stores, and so promises nothing about them.
+__device__ __forceinline__ void arrive_in_cluster() { asm volatile("barrier.cluster.arrive;" ::: "memory"); }
+__device__ __forceinline__ void arrive_in_cluster_unordered() {
+  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+}
+__device__ __forceinline__ void wait_for_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+
+// Loads from the same place in the shared memory of another block of the cluster.
+__device__ __forceinline__ Quad load_from_block(int block, const float* mine) {
+  Quad quad;
+  asm volatile(
+      "{ .reg .b32 theirs; mapa.shared::cluster.u32 theirs, %4, %5;\n"
+      "ld.shared::cluster.v4.f32 {%0, %1, %2, %3}, [theirs]; }"
+      : "=f"(quad.at[0]), "=f"(quad.at[1]), "=f"(quad.at[2]), "=f"(quad.at[3])
+      : "r"(shared_address(mine)), "r"(block));
+  return quad;
+}
+
+// Four warps give up registers, so that four others can take more than the launch gave them.
+template <int count>
+__device__ __forceinline__ void lower_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(count));
+}
+
+template <int count>
+__device__ __forceinline__ void raise_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(count));
+}
+
 // The TMA and the tensor cores reach shared memory by a path of their own. This puts a thread's ordinary
 // writes before whatever they do there next.
 __device__ __forceinline__ void publish_shared_writes() {
@@ -57,11 +88,22 @@ __device__ __forceinline__ void sync_some_warps() {
   asm volatile("bar.sync 1, %0;" ::"n"(threads) : "memory");
 }
 
-// Tells a warpgroup product where an operand is: lines of 128 bytes with SplitBlock's swizzle, in groups of
-// eight that are 1024 bytes apart. Addresses count in 16 bytes, so adding 2 moves on by 16 of the depth.
-__device__ __forceinline__ uint64_t describe(const void* first_line) {
+// The two consumers take turns. Each waits on a barrier of its own, at which the other arrives without
+// waiting.
+__device__ __forceinline__ void wait_for_turn(int consumer) {
+  asm volatile("bar.sync %0, 256;" ::"r"(2 + consumer) : "memory");
+}
+__device__ __forceinline__ void pass_turn(int consumer) {
+  asm volatile("bar.arrive %0, 256;" ::"r"(3 - consumer) : "memory");
+}
+
+// Tells a warpgroup product where the k-th 16 of an operand's depth are: in lines of 128 bytes with
+// SplitBlock's swizzle, in groups of eight that are 1024 bytes apart. Addresses and distances count in 16
+// bytes.
+__device__ __forceinline__ uint64_t describe(const void* first_line, int k) {
   constexpr uint64_t swizzle_128 = 1ULL << 62, group_distance = 64ULL << 32, unused_distance = 1 << 16;
-  return swizzle_128 | group_distance | unused_distance | (shared_address(first_line) >> 4 & 0x3fff);
+  return (swizzle_128 | group_distance | unused_distance | (shared_address(first_line) >> 4 & 0x3fff)) +
+         2 * k;
 }
 
 // The sums of four warps' product of 64x128. A warp has 16 of its rows, as 16 fragments.
@@ -81,20 +123,36 @@ __device__ __forceinline__ void finish_products(WarpgroupSums& sums) {
   asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : ALL_FRAGMENTS::"memory");
 }
 
+#define WGMMA(a_operand, b_operand, keep_operand)                                               \
+  "{ .reg .pred keep; setp.ne.b32 keep, " keep_operand                                          \
+  ", 0;\n"                                                                                      \
+  "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"                                       \
+  " %0,  %1,  %2,  %3,  %4,  %5,  %6,  %7,  %8,  %9, %10, %11, %12, %13, %14, %15,"             \
+  "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31,"             \
+  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"             \
+  "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}, " a_operand \
+  ", " b_operand ", keep, 1, 1"
+
 // Starts sums = a[64][16] b[128][16]', plus the old sums if `keep`, with both FP16 operands in shared memory.
 __device__ __forceinline__ void start_product(WarpgroupSums& sums, uint64_t a, uint64_t b, bool keep) {
-  asm volatile(
-      "{ .reg .pred keep; setp.ne.b32 keep, %66, 0;\n"
-      "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
-      " %0,  %1,  %2,  %3,  %4,  %5,  %6,  %7,  %8,  %9, %10, %11, %12, %13, %14, %15,"
-      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31,"
-      "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"
-      "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-      "}, %64, %65, keep, 1, 1, 0, 0; }"
-      : ALL_FRAGMENTS
-      : "l"(a), "l"(b), "r"(static_cast<int>(keep)));
+  asm volatile(WGMMA("%64", "%65", "%66") ", 0, 0; }"
+               : ALL_FRAGMENTS
+               : "l"(a), "l"(b), "r"(static_cast<int>(keep)));
 }
 
+// The same with a in registers, which each warp fills as for mma_fp16.
+struct OperandRegisters {
+  uint32_t at[4];
+};
+
+__device__ __forceinline__ void start_product(WarpgroupSums& sums, const OperandRegisters& a, uint64_t b,
+                                              bool keep) {
+  asm volatile(WGMMA("{%64, %65, %66, %67}", "%68", "%69") ", 0; }"
+               : ALL_FRAGMENTS
+               : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "l"(b), "r"(static_cast<int>(keep)));
+}
+
+#undef WGMMA
 #undef ALL_FRAGMENTS
 #undef FRAGMENTS
 #undef FRAGMENT

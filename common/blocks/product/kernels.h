@@ -9,17 +9,16 @@ struct Resources {
   char* split;  // room for split operands
 };
 
-// Which operands a launch first converts into scratch memory (see split_format.h).
-enum class Presplit { none, b, both };
-
 struct ProductKernel {
   Costs costs;
-  Presplit presplit;
+  bool splits_first;  // a launch of its own converts the operands into scratch memory (see split_format.h)
   void (*launch)(const Product&, const Schedule&, const Resources&);
   void (*prepare)() = [] {};  // once, before the first launch
+  bool (*takes)(const Product&) = [](const Product&) { return true; };
 };
 
-extern const ProductKernel fma_large, fma_small;         // fma.cu
-extern const ProductKernel tf32_small;                   // tf32.cu
-extern const ProductKernel mma_large;                    // mma.cu
-extern const ProductKernel hopper_large, hopper_narrow;  // hopper.cu
+extern const ProductKernel fma_large, fma_small;  // fma.cu
+extern const ProductKernel tf32_small;            // tf32.cu
+extern const ProductKernel mma_large;             // mma.cu
+extern const ProductKernel hopper_large;          // hopper.cu
+extern const ProductKernel hopper_shallow;        // hopper_shallow.cu

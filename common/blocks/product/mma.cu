@@ -1,5 +1,6 @@
 // The product on the tensor cores of sm_80 and later, from split operands (read split_format.h first).
 // Each warp has 64x32 of a 128x128 tile, as in the FMA engine. Copies go straight to shared memory.
+#include "blocks/async_copy.h"
 #include "blocks/early_launch.h"
 #include "blocks/product/fragments.h"
 
@@ -18,6 +19,8 @@ __device__ __forceinline__ static void start_copy(SplitBlock& to, const SplitBlo
 
 __device__ __forceinline__ static void multiply_step(WarpSums& sums, const SplitPair& pair, Place corner) {
   const int lane = threadIdx.x % warp_size;
+
+  const WarpSums::Scales scales = sums.scales_of(pair);
 
   // The warp's part of b stays in registers for the whole step: [fragment][32 of the depth][8 of the depth].
   uint32_t b_high[4][2][4], b_low[4][2][4];
@@ -51,7 +54,7 @@ __device__ __forceinline__ static void multiply_step(WarpSums& sums, const Split
     }
 #pragma unroll
     for (int e = 0; e < 16; ++e) highs[e / 4][e % 4] += low_weight * mixed[e / 4][e % 4];
-    sums.add_scaled(i, highs, pair);
+    sums.add_scaled(i, highs, scales);
   }
 }
 
@@ -73,7 +76,7 @@ __global__ static void __launch_bounds__(tile_threads)
 
   WarpSums sums(corner);
   start_round(0);
-  prefetch_tile(p, task);
+  prefetch_tile<split_lines, split_lines>(p, task);
   for (int round = 0; round < rounds; ++round) {
     finish_copies();
     __syncthreads();
@@ -89,7 +92,7 @@ __global__ static void __launch_bounds__(tile_threads)
       start_round(round + 1);
     }
   }
-  sums.write(p, schedule, task);
+  sums.write(p, task);
 }
 
 static int buffer_count() {
@@ -99,13 +102,13 @@ static int buffer_count() {
 }
 
 static void launch(const Product& p, const Schedule& schedule, const Resources& with) {
-  const SplitOperands split = launch_split(p, Presplit::both, with);
+  const SplitOperands split = launch_split(p, with);
   const int buffers = buffer_count();
   launch_early(mma_product, schedule.tasks(), tile_threads, buffers * sizeof(SplitPair), with.stream, p,
                schedule, split, buffers);
 }
 
-const ProductKernel mma_large{{split_lines, split_lines, split_depth, 1, 1.7, 3}, Presplit::both, launch, [] {
+const ProductKernel mma_large{{split_lines, split_lines, split_depth, 1, 2.5, 3}, true, launch, [] {
                                 Setup::allow_shared(mma_product,
                                                     buffer_count() * static_cast<int>(sizeof(SplitPair)));
                               }};

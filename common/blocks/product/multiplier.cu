@@ -1,6 +1,4 @@
 // Choosing a kernel for a product: each that may run here estimates its time, and the quickest is launched.
-#include <cstdlib>
-
 #include "blocks/product/split_format.h"
 
 namespace {
@@ -19,7 +17,7 @@ void for_each_kernel([[maybe_unused]] bool mma, [[maybe_unused]] bool hopper, Vi
   }
   if constexpr (built_with_hopper) {
     if (hopper) visit(hopper_large);
-    if (hopper) visit(hopper_narrow);
+    if (hopper) visit(hopper_shallow);
   }
 }
 
@@ -33,16 +31,11 @@ Choice choose(const Product& p, bool mma, bool hopper, int sms, size_t split_byt
   // one it would show, and there the ordinary cores are as quick.
   const bool deep = p.k >= 32;
   Choice best;
-  int number = 0;
   for_each_kernel(mma && deep, hopper && deep, [&](const ProductKernel& kernel) {
-    const SplitSizes split(p, kernel.presplit);
-    const char* forced = std::getenv("FORCE");
-    const bool force = forced && std::atoi(forced) == number;
-    ++number;
-    if (split.bytes() > split_bytes || (kernel.presplit == Presplit::b && p.is_symmetric())) return;
+    const SplitSizes split(p);
+    if (!kernel.takes(p) || (kernel.splits_first && split.bytes() > split_bytes)) return;
     Plan plan = plan_product(p, kernel.costs, sms, partial_sums);
-    if (split.blocks() > 0) plan.microseconds += 2 + 2.7 * static_cast<double>(split.blocks()) / sms;
-    if (force) plan.microseconds = 0;
+    if (kernel.splits_first) plan.microseconds += 4 + 2.7 * static_cast<double>(split.blocks()) / sms;
     if (best.kernel == nullptr || plan.microseconds < best.plan.microseconds) best = {&kernel, plan};
   });
   return best;
@@ -58,9 +51,9 @@ Multiplier::Multiplier(Setup& setup, Engine best, std::initializer_list<Product>
       partial_sums_(setup.scratch<real>(partial_sums_size(sms_))) {
   for_each_kernel(mma_, hopper_, [](const ProductKernel& kernel) { kernel.prepare(); });
   for (const Product& p : largest) {
-    const size_t bytes =
-        SplitSizes(p, choose(p, mma_, hopper_, sms_, SIZE_MAX, nullptr).kernel->presplit).bytes();
-    if (bytes > split_bytes_) split_bytes_ = bytes;
+    const size_t bytes = SplitSizes(p).bytes();
+    if (bytes > split_bytes_ && choose(p, mma_, hopper_, sms_, bytes, nullptr).kernel->splits_first)
+      split_bytes_ = bytes;
   }
   if (split_bytes_ == 0) return;
   constexpr size_t alignment = alignof(SplitBlock);

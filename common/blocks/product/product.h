@@ -5,7 +5,7 @@
 
 #include "harness/rung.h"
 
-// The prologue: how the values of one line are changed as they are loaded.
+// The prologue: how the values of one column are changed as they are loaded.
 struct Adjustment {
   real origin, mean, scale;
 
@@ -18,12 +18,10 @@ struct Operand {
   const real* data;
   int stride;  // from one row of the matrix to the next
   bool lines_are_rows;
-  const Adjustment* adjustments;  // one for each line, or none
+  const Adjustment* adjustments;  // one for each column, or none
 };
 
-inline Operand rows_of(const real* matrix, int stride, const Adjustment* adjustments = nullptr) {
-  return {matrix, stride, true, adjustments};
-}
+inline Operand rows_of(const real* matrix, int stride) { return {matrix, stride, true, nullptr}; }
 
 inline Operand columns_of(const real* matrix, int stride, const Adjustment* adjustments = nullptr) {
   return {matrix, stride, false, adjustments};
@@ -33,7 +31,7 @@ inline Operand columns_of(const real* matrix, int stride, const Adjustment* adju
 enum class Symmetry {
   none,
   own,   // b is a
-  pair,  // the sum of the products (a, b) and (b, a)
+  pair,  // the sum of the products (a, b) and (b, a), whose lines run the same way
 };
 
 // c[i][j] = alpha (line i of a . line j of b) + beta c[i][j], for i < m and j < n, where lines are k long.
@@ -46,7 +44,6 @@ struct Product {
   real alpha = 1;
   real beta = 0;  // with 0, c is not read
   Symmetry symmetry = Symmetry::none;
-  bool unit_diagonal = false;  // write exactly 1 there
 
   __host__ __device__ bool is_symmetric() const { return symmetry != Symmetry::none; }
   __host__ __device__ int terms() const { return symmetry == Symmetry::pair ? 2 : 1; }

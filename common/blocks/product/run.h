@@ -6,11 +6,36 @@
 
 #include "harness/rung.h"
 
+// `if (wanted) to = *from`, as one predicated instruction. Written as C++, the compiler would move the
+// address arithmetic under the condition too, and then branch around it: for every value of an unrolled loop.
+__device__ __forceinline__ void load_if(bool wanted, real& to, const real* from) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(from));
+  __builtin_assume(__isGlobal(from));
+#endif
+  if (wanted) to = *from;
+}
+
+__device__ __forceinline__ void store_if(bool wanted, real* to, real value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(to));
+  __builtin_assume(__isGlobal(to));
+#endif
+  if (wanted) *to = value;
+}
+
+// Asks for the 128 bytes around an address to be brought into the L2 cache.
+__device__ __forceinline__ void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 template <int length>
 struct alignas(length * sizeof(real) < 16 ? length * sizeof(real) : 16) Run {
   real at[length];
 
-  __device__ void operator+=(const Run& other) {
+  __device__ void operator+=(Run other) {
 #pragma unroll
     for (int e = 0; e < length; ++e) at[e] += other.at[e];
   }
@@ -21,11 +46,10 @@ struct alignas(length * sizeof(real) < 16 ? length * sizeof(real) : 16) Run {
   }
 
   // Of which only `count` values exist, maybe none. Zeros stand in for the rest.
-  __device__ static Run load(const real* from, int count, bool aligned) {
-    if (aligned && count >= length) return *reinterpret_cast<const Run*>(from);
-    Run run;
+  __device__ static Run load(const real* from, int count) {
+    Run run = {};
 #pragma unroll
-    for (int e = 0; e < length; ++e) run.at[e] = e < count ? from[e] : 0;
+    for (int e = 0; e < length; ++e) load_if(e < count, run.at[e], from + e);
     return run;
   }
 };

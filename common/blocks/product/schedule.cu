@@ -22,14 +22,20 @@ Plan plan_product(const Product& p, const Costs& costs, int sms, real* partial_s
   };
   s.whole_tiles = tiles;
   s.parts = 1;
-  Plan best{s, time_of(tiles, s.steps)};
+  Plan best{s, costs.start_us + time_of(tiles, s.steps)};
+  if (costs.cutting == Cutting::none) return best;
 
   s.cut_tiles = tiles % (sms * costs.blocks_per_sm);
   s.whole_tiles = tiles - s.cut_tiles;
   const int cut_elements = s.cut_tiles * s.tile_rows * s.tile_columns;
   const int most_parts = s.cut_tiles == 0 ? 1 : min(s.steps, partial_sums_size(sms) / cut_elements);
   for (s.parts = 2; s.parts <= most_parts; s.parts += 1 + s.parts / 16) {
-    const double adding_us = 2 + 0.02 * s.parts + 1e-4 * cut_elements * s.parts / sms;
+    // A cluster must fit in one of the GPU's groups of SMs, which leaves a few in each group unused.
+    const int unused_sms = s.parts == 2 ? 0 : (s.parts - 1) * sms / 22;
+    s.in_clusters =
+        costs.cutting == Cutting::in_clusters && s.parts <= 8 && tiles * s.parts <= sms - unused_sms;
+    const double adding_us =
+        costs.start_us + (s.in_clusters ? 0.5 : 3 + 0.05 * s.parts + 1e-4 * cut_elements * s.parts / sms);
     const double us = time_of(s.whole_tiles, s.steps) +
                       time_of(s.cut_tiles * s.parts, ceil_div(s.steps, s.parts)) + adding_us;
     if (us < best.microseconds) best = {s, us};
@@ -37,27 +43,45 @@ Plan plan_product(const Product& p, const Costs& costs, int sms, real* partial_s
   return best;
 }
 
+struct OneQuad {
+  __device__ static constexpr Place at(int) { return {0, 0}; }
+};
+
 // A block takes a patch of 32x32 elements. A warp's 8 rows of 16 fill whole sectors, mirrored or not.
-__global__ static void add_parts(Product p, Schedule schedule) {
-  Task task = schedule.task(schedule.whole_tiles + blockIdx.x * schedule.parts);
-  const int row = 32 * blockIdx.z + threadIdx.x / 4 % 32;
-  const int column = 32 * blockIdx.y + threadIdx.x / 128 * 16 + threadIdx.x % 4 * 4;
-  const real* const first_part = task.partial_sums + row * schedule.tile_columns + column;
+template <int in_flight>
+__global__ static void __launch_bounds__(256, in_flight <= 4 ? 5 : 1)
+    add_parts(Product p, Schedule schedule) {
+  const Task task = schedule.task(schedule.whole_tiles + blockIdx.x * schedule.parts);
+  const int down = 32 * blockIdx.z, across = 32 * blockIdx.y;
+  const Place mine{static_cast<int>(threadIdx.x / 4 % 32),
+                   static_cast<int>(threadIdx.x / 128 * 16 + threadIdx.x % 4 * 4)};
+  const real* const first_part =
+      schedule.partial_sums +
+      (blockIdx.x * schedule.parts * schedule.tile_rows + down + mine.row) * schedule.tile_columns + across +
+      mine.column;
   wait_for_earlier_kernels();
   let_next_kernel_start();
-  if (row >= p.m - task.top || column >= p.n - task.left) return;
+  if (down >= p.m - task.top || across >= p.n - task.left) return;
 
-  Quad sum[1] = {};
-#pragma unroll 4
-  for (int part = 0; part < schedule.parts; ++part) {
-    sum[0] += *reinterpret_cast<const Quad*>(first_part + part * schedule.tile_rows * schedule.tile_columns);
+  const Task patch{task.top + down, task.left + across};
+  BothSides<OneQuad, 1> writer(p, Place{patch.top, patch.left} + mine, is_whole<32, 32>(p, patch));
+  Quad sum = {};
+#pragma unroll 1
+  for (int first = 0; first < schedule.parts; first += in_flight) {
+    Quad parts[in_flight] = {};
+#pragma unroll
+    for (int i = 0; i < in_flight; ++i) {
+      const real* const part = first_part + (first + i) * schedule.tile_rows * schedule.tile_columns;
+      if (first + i < schedule.parts) parts[i] = *reinterpret_cast<const Quad*>(part);
+    }
+#pragma unroll
+    for (const Quad& part : parts) sum += part;
   }
-  task.partial_sums = nullptr;
-  write_sums(p, schedule, task, sum, [&](int) { return Place{row, column}; });
+  writer.store(p, &sum);
 }
 
 void launch_add_parts(const Product& p, const Schedule& schedule, cudaStream_t stream) {
-  if (schedule.cut_tiles == 0) return;
+  if (schedule.cut_tiles == 0 || schedule.in_clusters) return;
   const dim3 grid(schedule.cut_tiles, schedule.tile_columns / 32, schedule.tile_rows / 32);
-  launch_early(add_parts, grid, 256, 0, stream, p, schedule);
+  launch_early(schedule.parts <= 4 ? add_parts<4> : add_parts<16>, grid, 256, 0, stream, p, schedule);
 }

@@ -8,9 +8,9 @@
 
 // What one block does in one go.
 struct Task {
-  int top, left;             // the tile's corner in the result
-  int first_step, end_step;  // its stretch of the depth
-  real* partial_sums;        // where its sums go if they are only a part; else null
+  int top, left;                     // the tile's corner in the result
+  int first_step = 0, end_step = 0;  // its stretch of the depth
+  real* partial_sums = nullptr;      // where its sums go if they are only a part; else null
 };
 
 struct Schedule {
@@ -19,16 +19,20 @@ struct Schedule {
   bool triangle;  // only the tiles that reach the diagonal or lie above it
   int steps;      // in the whole depth
   int whole_tiles, cut_tiles, parts;
+  bool in_clusters;    // every tile is cut, and its parts are the blocks of a cluster, which add them up
+                       // themselves
   real* partial_sums;  // [cut_tiles][parts][tile_rows][tile_columns]
 
   __host__ __device__ int tasks() const { return whole_tiles + cut_tiles * parts; }
 
   __device__ Task task(int index) const {
-    if (index < whole_tiles) return at_tile(index, 0, steps, nullptr);
-    const int piece = index - whole_tiles, part = piece % parts;
+    const bool cut = index >= whole_tiles;
+    const int piece = index - whole_tiles, part = cut ? piece % parts : 0;
     const auto boundary = [&](int p) { return p * (steps / parts) + min(p, steps % parts); };
-    return at_tile(whole_tiles + piece / parts, boundary(part), boundary(part + 1),
-                   partial_sums + piece * tile_rows * tile_columns);
+    Task task = at_tile(cut ? whole_tiles + piece / parts : index, 0, steps, nullptr);
+    if (!cut) return task;
+    return {task.top, task.left, boundary(part), boundary(part + 1),
+            partial_sums + piece * tile_rows * tile_columns};
   }
 
  private:
@@ -57,12 +61,16 @@ struct Schedule {
   }
 };
 
+enum class Cutting { none, through_memory, in_clusters };
+
 // A kernel's tile, and what its work takes in microseconds on an H100. Only the ratios matter.
 struct Costs {
   int tile_rows, tile_columns, step_depth;
   int blocks_per_sm;
-  double step_us;  // for a step of each of an SM's blocks
-  double task_us;  // to start a task and write its results
+  double step_us;                             // for a step of each of an SM's blocks
+  double task_us;                             // to start a task and write its results
+  Cutting cutting = Cutting::through_memory;  // the best that it can do
+  double start_us = 0;
 };
 
 struct Plan {

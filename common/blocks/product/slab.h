@@ -12,55 +12,55 @@ constexpr int slab_threads = 256;
 template <int lines, int depth>
 using Slab = real[depth][lines + 4];
 
-template <int lines, int depth>
+// A thread holds a few quads, each of four lines at one k. Neighbouring threads take neighbouring addresses:
+// along the depth if the lines are rows, else across the lines.
+template <int lines, int depth, bool lines_are_rows>
 class SlabLoader {
  public:
-  // Of the operand's `line_count` lines from `first_line` on, those past the slab's width are left alone.
-  __device__ SlabLoader(const Operand& operand, int first_line, int line_count, int length)
-      : operand_(operand), aligned_(Quad::fits(operand.data, operand.stride)), length_(length) {
-    // Neighbouring threads take neighbouring addresses, whichever way the lines run.
-    const int thread = static_cast<int>(threadIdx.x);
-    line_ = operand.lines_are_rows ? thread / depth * 4 : thread % (lines / 4) * 4;
-    k_ = operand.lines_are_rows ? thread % depth : thread / (lines / 4);
-    lines_left_ = line_count - line_;
-    const ptrdiff_t line = first_line + line_, k = k_;
-    operand_.data += operand.lines_are_rows ? line * operand.stride + k : k * operand.stride + line;
-    if (operand.adjustments != nullptr) operand_.adjustments += line;
-  }
+  __device__ SlabLoader(const Operand& operand, int first_line, int line_count)
+      : line_(lines_are_rows ? threadIdx.x / depth * 4 : threadIdx.x % (lines / 4) * 4),
+        k_(lines_are_rows ? threadIdx.x % depth : threadIdx.x / (lines / 4)),
+        stride_(operand.stride),
+        lines_left_(line_count - first_line - line_),
+        plain_(line_count - first_line >= lines &&
+               (lines_are_rows || Quad::fits(operand.data, operand.stride))),
+        data_(operand.data + offset(first_line + line_, k_)),
+        adjustments_(operand.adjustments == nullptr ? nullptr : operand.adjustments + first_line + line_) {}
 
-  __device__ __forceinline__ void fetch(int first_k) {
-    const ptrdiff_t stride = operand_.stride;
-    depth_left_ = length_ - first_k - k_;
-    if (operand_.lines_are_rows) {
-      const real* const from = operand_.data + first_k;
-      const int count = depth_left_ > 0 ? lines_left_ : 0;
+  // Zeros stand in for whatever lies past the operand's last line, or past `length`.
+  __device__ __forceinline__ void fetch(int first_k, int length) {
+    if (threads < slab_threads && threadIdx.x >= threads) return;
+    const real* const from = data_ + offset(0, first_k);
+    if (plain_ && length - first_k >= depth) {
 #pragma unroll
       for (int q = 0; q < quads; ++q) {
+        if constexpr (lines_are_rows) {
 #pragma unroll
-        for (int e = 0; e < 4; ++e)
-          held_[q].at[e] = q * line_jump + e < count ? from[(q * line_jump + e) * stride] : 0;
+          for (int e = 0; e < 4; ++e) held_[q].at[e] = from[offset(q * across + e, 0)];
+        } else {
+          held_[q] = *reinterpret_cast<const Quad*>(from + offset(0, q * down));
+        }
       }
-    } else {
-      const real* const from = operand_.data + first_k * stride;
+      return;
+    }
 #pragma unroll
-      for (int q = 0; q < quads; ++q) {
-        held_[q] =
-            Quad::load(from + q * k_jump * stride, q * k_jump < depth_left_ ? lines_left_ : 0, aligned_);
-      }
+    for (int v = 0; v < 4 * quads; ++v) {
+      const int line = v / 4 * across + v % 4, k = v / 4 * down;
+      held_[v / 4].at[v % 4] = 0;
+      load_if(line < lines_left_ && k < length - first_k - k_, held_[v / 4].at[v % 4],
+              from + offset(line, k));
     }
   }
 
-  __device__ __forceinline__ void stash(Slab<lines, depth>& slab) {
-    const int across = operand_.lines_are_rows ? line_jump : 0, down = operand_.lines_are_rows ? 0 : k_jump;
-    if (operand_.adjustments != nullptr) {
+  __device__ __forceinline__ void stash(Slab<lines, depth>& slab, int first_k, int length) {
+    if (threads < slab_threads && threadIdx.x >= threads) return;
+    if (!lines_are_rows && adjustments_ != nullptr && lines_left_ > 0) {
 #pragma unroll
-      for (int q = 0; q < quads; ++q) {
+      for (int e = 0; e < 4; ++e) {
+        const Adjustment adjust = adjustments_[min(e, lines_left_ - 1)];
 #pragma unroll
-        for (int e = 0; e < 4; ++e) {
-          const int line = q * across + e;
-          if (line < lines_left_ && q * down < depth_left_)
-            held_[q].at[e] = operand_.adjustments[line](held_[q].at[e]);
-        }
+        for (int q = 0; q < quads; ++q)
+          held_[q].at[e] = q * down < length - first_k - k_ ? adjust(held_[q].at[e]) : 0;
       }
     }
 #pragma unroll
@@ -69,13 +69,19 @@ class SlabLoader {
   }
 
  private:
-  static constexpr int quads = lines * depth / 4 / slab_threads;
-  static constexpr int line_jump = lines / quads, k_jump = depth / quads;  // between a thread's quads
+  // Where a slab has fewer quads than there are threads, the others stay idle.
+  static constexpr int threads = lines * depth / 4 < slab_threads ? lines * depth / 4 : slab_threads;
+  static constexpr int quads = lines * depth / 4 / threads;
+  static constexpr int across = lines_are_rows ? lines / quads : 0, down = lines_are_rows ? 0 : depth / quads;
 
-  Operand operand_;
-  bool aligned_;
-  int length_;
-  int line_, k_;  // of this thread's first quad
-  int lines_left_, depth_left_ = 0;
+  __device__ ptrdiff_t offset(int line, int k) const {
+    return lines_are_rows ? ptrdiff_t{line} * stride_ + k : ptrdiff_t{k} * stride_ + line;
+  }
+
+  int line_, k_;  // of this thread's first quad; the next is `across` and `down` from it
+  int stride_, lines_left_;
+  bool plain_;
+  const real* data_;
+  const Adjustment* adjustments_;
   Quad held_[quads] = {};
 };

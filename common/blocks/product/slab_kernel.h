@@ -16,50 +16,23 @@ struct SlabTile {
   static constexpr int warps_deep = warps / (Shape::warps_down * Shape::warps_across);
   static constexpr int rows = Shape::warps_down * WarpTile::rows,
                        columns = Shape::warps_across * WarpTile::columns;
-  static constexpr int quads_a_round = 32 / sizeof(real);  // 32 KB
 
-  union Shared {
-    struct {
-      Slab<rows, Shape::depth> a;
-      Slab<columns, Shape::depth> b;
-    } buffers[2];
-    Quad sums[warps_deep > 1 ? warps : 1][quads_a_round][warp_size];
+  struct Slabs {
+    Slab<rows, Shape::depth> a;
+    Slab<columns, Shape::depth> b;
   };
 
-  static constexpr Costs costs(double step_us, double task_us) {
-    return {rows, columns, Shape::depth, Shape::blocks_per_sm, step_us, task_us};
-  }
+  union Shared {
+    Slabs buffers[2];
+    WarpSums sums;
+  };
 };
 
-// Every warp has sums for the same tile, from its own share of the depth. Each adds up a few quads of it.
-template <class Tile>
-__device__ __forceinline__ void add_warps_and_write(const Product& p, const Schedule& schedule,
-                                                    const Task& task, const WarpTile& tile,
-                                                    typename Tile::Shared& shared) {
-  static_assert(Tile::warps_deep == Tile::warps);
-  constexpr int per_round = Tile::quads_a_round, rounds = WarpTile::quads / per_round;
-  const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
-  Quad totals[rounds] = {};
-#pragma unroll
-  for (int round = 0; round < rounds; ++round) {
-    if (round > 0) __syncthreads();
-#pragma unroll
-    for (int q = 0; q < per_round; ++q) shared.sums[warp][q][lane] = tile.sums[round * per_round + q];
-    __syncthreads();
-#pragma unroll
-    for (int other = 0; other < Tile::warps; ++other)
-      totals[round] += Quad(shared.sums[other][warp % per_round][lane]);
-  }
-  if (warp >= per_round) return;
-  write_sums(p, schedule, task, totals, [&](int round) { return WarpTile::place(round * per_round + warp); });
-}
-
-template <class Shape>
+template <class Shape, bool a_rows, bool b_rows>
 __global__ void __launch_bounds__(slab_threads, Shape::blocks_per_sm)
     slab_product(Product p, Schedule schedule) {
   using Tile = SlabTile<Shape>;
-  extern __shared__ Quad slab_memory[];
-  auto& shared = *reinterpret_cast<typename Tile::Shared*>(slab_memory);
+  __shared__ typename Tile::Shared shared;
 
   constexpr int depth = Shape::depth, warp_depth = depth / Tile::warps_deep;
   const int warp = threadIdx.x / warp_size;
@@ -72,40 +45,55 @@ __global__ void __launch_bounds__(slab_threads, Shape::blocks_per_sm)
   if (task.left >= p.n) return;  // the far side of a triangle's last square
 
   WarpTile tile;
+  const int steps = task.end_step - task.first_step;
 #pragma unroll 1
-  for (int term = 0; term < p.terms(); ++term) {
-    SlabLoader<Tile::rows, depth> a(term == 0 ? Operand(p.a) : Operand(p.b), task.top, p.m - task.top, p.k);
-    SlabLoader<Tile::columns, depth> b(term == 0 ? Operand(p.b) : Operand(p.a), task.left, p.n - task.left,
-                                       p.k);
-    a.fetch(task.first_step * depth);
-    b.fetch(task.first_step * depth);
+  for (int term = 0; term < (a_rows == b_rows ? p.terms() : 1); ++term) {
+    SlabLoader<Tile::rows, depth, a_rows> a(term == 0 ? Operand(p.a) : Operand(p.b), task.top, p.m);
+    SlabLoader<Tile::columns, depth, b_rows> b(term == 0 ? Operand(p.b) : Operand(p.a), task.left, p.n);
+    int k = task.first_step * depth;
 #pragma unroll 1
-    for (int step = task.first_step; step < task.end_step; ++step) {
-      auto& now = shared.buffers[step % 2];
-      a.stash(now.a);
-      b.stash(now.b);
-      __syncthreads();
-      if (step + 1 < task.end_step) {
-        a.fetch((step + 1) * depth);
-        b.fetch((step + 1) * depth);
+    for (int step = 0; step <= steps; ++step) {
+      if (step < steps) {
+        a.fetch(k, p.k);
+        b.fetch(k, p.k);
       }
-      Shape::template multiply<warp_depth, Tile::rows + 4, Tile::columns + 4>(tile, &now.a[warp_k][warp_row],
-                                                                              &now.b[warp_k][warp_column]);
+      if (step > 0) {
+        const auto& now = shared.buffers[(step - 1) % 2];
+        multiply_add<warp_depth, Tile::rows + 4, Tile::columns + 4>(tile, &now.a[warp_k][warp_row],
+                                                                    &now.b[warp_k][warp_column]);
+      } else if (Tile::warps_deep > 1) {
+        prefetch_tile<Tile::rows, Tile::columns>(p, task);
+      }
+      if (step < steps) {
+        a.stash(shared.buffers[step % 2].a, k, p.k);
+        b.stash(shared.buffers[step % 2].b, k, p.k);
+      }
+      __syncthreads();
+      k += depth;
     }
-    __syncthreads();
   }
 
   if constexpr (Tile::warps_deep > 1) {
-    add_warps_and_write<Tile>(p, schedule, task, tile, shared);
+    add_warps(tile, shared.sums).write(p, task);
   } else {
-    write_sums(p, schedule, task, tile.sums, [&](int quad) {
-      return Place{warp_row + WarpTile::place(quad).row, warp_column + WarpTile::place(quad).column};
-    });
+    write_sums<Tile::rows, Tile::columns, WarpTile, 16 / sizeof(real)>(
+        p, task, tile.sums, Place{warp_row, warp_column} + WarpTile::origin());
   }
 }
 
+// A kernel for each way in which the operands' lines can run.
 template <class Shape>
-void launch_slab_product(const Product& p, const Schedule& schedule, const Resources& with) {
-  launch_early(slab_product<Shape>, schedule.tasks(), slab_threads, sizeof(typename SlabTile<Shape>::Shared),
-               with.stream, p, schedule);
+constexpr void (*slab_products[2][2])(Product, Schedule) = {
+    {slab_product<Shape, false, false>, slab_product<Shape, false, true>},
+    {slab_product<Shape, true, false>, slab_product<Shape, true, true>}};
+
+template <class Shape>
+constexpr ProductKernel slab_kernel(double step_us, double task_us) {
+  using Tile = SlabTile<Shape>;
+  return {{Tile::rows, Tile::columns, Shape::depth, Shape::blocks_per_sm, step_us, task_us},
+          false,
+          [](const Product& p, const Schedule& schedule, const Resources& with) {
+            launch_early(slab_products<Shape>[p.a.lines_are_rows][p.b.lines_are_rows], schedule.tasks(),
+                         slab_threads, 0, with.stream, p, schedule);
+          }};
 }

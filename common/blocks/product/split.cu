@@ -17,12 +17,12 @@ __global__ static void __launch_bounds__(split_threads)
   const int step = operand.lines_are_rows ? index % split.steps : index / groups;
   wait_for_earlier_kernels();
   let_next_kernel_start();
-  Splitter(operand, lines, p.k, line, step * split_depth)
+  Splitter<>(operand, lines, p.k, line, step * split_depth)
       .write(split.from(is_a ? split.a : split.b, line)[step]);
 }
 
-SplitOperands launch_split(const Product& p, Presplit which, const Resources& with) {
-  const SplitSizes sizes(p, which);
+SplitOperands launch_split(const Product& p, const Resources& with) {
+  const SplitSizes sizes(p);
   auto* const first = reinterpret_cast<SplitBlock*>(with.split);
   const SplitOperands split{first, first + sizes.a_blocks, ceil_div(p.k, split_depth)};
   launch_early(split_operands, sizes.blocks(), split_threads, 0, with.stream, p, split,

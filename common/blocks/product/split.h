@@ -1,10 +1,10 @@
-// Making a SplitBlock, by 128 threads. Four neighbouring lanes share four lines; each takes 16 values of
-// each.
+// Splitting floats as split_format.h describes. Four neighbouring lanes share a stretch; each has 16 of its
+// values.
 #pragma once
 
 #include "blocks/product/magnitudes.h"
-#include "blocks/product/run.h"
 #include "blocks/product/split_format.h"
+#include "blocks/product/square.h"
 #include "blocks/warp.h"
 
 constexpr int split_threads = 128;
@@ -22,101 +22,98 @@ __device__ __forceinline__ float from_fp16(uint32_t both, int which) {
   return value;
 }
 
+__device__ __forceinline__ float least_of(Quad scales) {
+  return fminf(fminf(scales.at[0], scales.at[1]), fminf(scales.at[2], scales.at[3]));
+}
+
+// The scale of a stretch, or `raw`, given this lane's values.
+template <class Value>
+__device__ __forceinline__ float scale_of_stretch(Value value) {
+  Magnitudes seen;
+#pragma unroll
+  for (int v = 0; v < 16; ++v) seen.include(value(v));
+  seen.largest = warp_reduce<4>(seen.largest, [](float x, float y) { return fmaxf(x, y); });
+  seen.smallest = warp_reduce<4>(seen.smallest, [](unsigned x, unsigned y) { return min(x, y); });
+
+  const float power = seen.largest == 0 ? 1 : __uint_as_float(__float_as_uint(seen.largest) & 0x7f800000);
+  // Beyond these powers, a sum times a scale could leave a float's range although the result does not.
+  const bool fits = power >= 0x1p-70F && power <= 0x1p90F && !seen.has_any_below(power * 0x1p-29F);
+  return fits ? power * 0x1p-14F : raw;
+}
+
+// The high parts of x[0] and x[1], and their low parts.
+__device__ __forceinline__ uint2 split_two(const float* x, float scale) {
+  const float inverse = __uint_as_float(0x7f000000 - __float_as_uint(scale));  // of a power of two
+  const float first = x[0] * inverse, second = x[1] * inverse;
+  const uint32_t high = to_fp16(first, second);
+  return {high,
+          to_fp16((first - from_fp16(high, 0)) / low_weight, (second - from_fp16(high, 1)) / low_weight)};
+}
+
+// Makes a SplitBlock, with 128 threads of four lines each.
+//
+// The order of k within a block is free if both operands share it. Here each lane has four quads of k, and
+// the next lane's start `lane_jump` later: 4 has a warp read whole sectors of rows.
+template <int lane_jump = 4>
 class Splitter {
  public:
   // Starts the loads. Whatever lies past the operand's `lines` or `length` counts as zero.
   __device__ __forceinline__ Splitter(const Operand& operand, int lines, int length, int first_line,
-                                      int first_k)
-      : line_(static_cast<int>(threadIdx.x) % split_threads / 4 * 4),
-        quarter_(static_cast<int>(threadIdx.x) % 4) {
-    // The order of k within a block is free if both operands share it. This one lets a lane load quads.
-    const int lines_left = lines - first_line - line_, depth_left = length - first_k - 4 * quarter_;
-    const auto k_of = [](int v) { return v / 4 * 16 + v % 4; };
-    const ptrdiff_t line = first_line + line_, k = first_k + 4 * quarter_, stride = operand.stride;
-    const real* const from = operand.data + (operand.lines_are_rows ? line * stride + k : k * stride + line);
-
-    const auto load_all = [&](auto load_quad) {
-      if (operand.lines_are_rows) {
-#pragma unroll
-        for (int q = 0; q < 16; ++q) {
-          const int l = q / 4, v = q % 4 * 4;
-          const Quad quad = load_quad(from + l * stride + k_of(v), l < lines_left ? depth_left - k_of(v) : 0);
-#pragma unroll
-          for (int e = 0; e < 4; ++e) values_[l][v + e] = quad.at[e];
-        }
-      } else {
-#pragma unroll
-        for (int v = 0; v < 16; ++v) {
-          const Quad quad = load_quad(from + k_of(v) * stride, k_of(v) < depth_left ? lines_left : 0);
-#pragma unroll
-          for (int l = 0; l < 4; ++l) values_[l][v] = quad.at[l];
-        }
-      }
-    };
-    // One test for all 16 loads, so that no branch comes between them.
-    if (Quad::fits(operand.data, operand.stride) && lines_left >= 4 && length - first_k >= split_depth) {
-      load_all([](const real* quad, int) { return *reinterpret_cast<const Quad*>(quad); });
-    } else {
-      load_all([](const real* quad, int count) { return Quad::load(quad, count, false); });
+                                      int first_k) {
+    const int line = first_line + my_line(), k = first_k + lane_jump * quarter();
+    if (operand.lines_are_rows) {
+      SquareLoader<true>(operand, lines, length, line, k).load<0, quad_jump>(squares_, 0);
+      return;
     }
-
-    if (operand.adjustments == nullptr) return;
+    SquareLoader<false>(operand, lines, length, line, k).load<0, quad_jump>(squares_, 0);
+    if (operand.adjustments == nullptr || line >= lines) return;
 #pragma unroll
     for (int l = 0; l < 4; ++l) {
-      const Adjustment adjust = l < lines_left ? operand.adjustments[line + l] : Adjustment{};
+      const Adjustment adjust = operand.adjustments[min(line + l, lines - 1)];
 #pragma unroll
-      for (int v = 0; v < 16; ++v) values_[l][v] = k_of(v) < depth_left ? adjust(values_[l][v]) : 0;
+      for (int v = 0; v < 16; ++v) {
+        float& x = squares_[0][v / 4].at[l][v % 4];
+        x = v / 4 * quad_jump + v % 4 < length - k ? adjust(x) : 0;
+      }
     }
   }
 
   __device__ __forceinline__ void write(SplitBlock& block) const {
+    Quad scales;
 #pragma unroll
-    for (int l = 0; l < 4; ++l) {
-      const float scale = scale_of(values_[l]);
-      if (quarter_ == 0) block.scale[line_ + l] = scale;
+    for (int l = 0; l < 4; ++l)
+      scales.at[l] = scale_of_stretch([&](int v) { return squares_[0][v / 4].at[l][v % 4]; });
+    if (quarter() == 0) *reinterpret_cast<Quad*>(&block.scale[my_line()]) = scales;
+
+    // An octet takes two values from each of the lane's quads.
+    const auto for_each_octet = [&](auto visit) {
 #pragma unroll
-      for (int half = 0; half < 2; ++half) {
-        const int index = SplitBlock::index(line_ + l, quarter_ + 4 * half);
-        encode(&values_[l][8 * half], scale, block.high[index], block.low[index]);
+      for (int o = 0; o < 8; ++o) {
+        const int l = o / 2, half = o % 2, index = SplitBlock::index(my_line() + l, quarter() + 4 * half);
+        visit([&](int quad) { return &squares_[0][quad].at[l][2 * half]; }, scales.at[l], block.high[index],
+              block.low[index]);
       }
-    }
+    };
+    for_each_octet([](auto two, float scale, Octet& high, Octet& low) {
+      const uint2 parts[4] = {split_two(two(0), scale), split_two(two(1), scale), split_two(two(2), scale),
+                              split_two(two(3), scale)};
+      high = {parts[0].x, parts[1].x, parts[2].x, parts[3].x};
+      low = {parts[0].y, parts[1].y, parts[2].y, parts[3].y};
+    });
+    if (least_of(scales) != raw) return;
+    for_each_octet([](auto two, float scale, Octet& high, Octet& low) {
+      if (scale != raw) return;
+      const auto bits = [&](int v) { return __float_as_uint(two(v / 2)[v % 2]); };
+      high = {bits(0), bits(1), bits(2), bits(3)};
+      low = {bits(4), bits(5), bits(6), bits(7)};
+    });
   }
 
  private:
-  __device__ __forceinline__ static float scale_of(const float (&values)[16]) {
-    Magnitudes seen;
-#pragma unroll
-    for (const float x : values) seen.include(x);
-    seen.largest = warp_reduce<4>(seen.largest, [](float x, float y) { return fmaxf(x, y); });
-    seen.smallest = warp_reduce<4>(seen.smallest, [](unsigned x, unsigned y) { return min(x, y); });
+  static constexpr int quad_jump = split_depth / lane_jump;
 
-    const float power = seen.largest == 0 ? 1 : __uint_as_float(__float_as_uint(seen.largest) & 0x7f800000);
-    // Beyond these powers, a sum times a scale could leave a float's range although the result does not.
-    const bool fits = power >= 0x1p-70F && power <= 0x1p90F && !seen.has_any_below(power * 0x1p-29F);
-    return fits ? power * 0x1p-14F : raw;
-  }
+  __device__ static int my_line() { return static_cast<int>(threadIdx.x % split_threads / 4 * 4); }
+  __device__ static int quarter() { return static_cast<int>(threadIdx.x % 4); }
 
-  __device__ __forceinline__ static void encode(const float* x, float scale, Octet& high, Octet& low) {
-    const float inverse = __uint_as_float(0x7f000000 - __float_as_uint(scale));  // of a power of two
-    uint32_t highs[4], lows[4];
-#pragma unroll
-    for (int e = 0; e < 4; ++e) {
-      const float first = x[2 * e] * inverse, second = x[2 * e + 1] * inverse;
-      highs[e] = to_fp16(first, second);
-      lows[e] = to_fp16((first - from_fp16(highs[e], 0)) / low_weight,
-                        (second - from_fp16(highs[e], 1)) / low_weight);
-    }
-    if (scale == raw) {
-#pragma unroll
-      for (int e = 0; e < 4; ++e) {
-        highs[e] = __float_as_uint(x[e]);
-        lows[e] = __float_as_uint(x[4 + e]);
-      }
-    }
-    high = {highs[0], highs[1], highs[2], highs[3]};
-    low = {lows[0], lows[1], lows[2], lows[3]};
-  }
-
-  int line_, quarter_;
-  float values_[4][16];
+  Square squares_[1][4];
 };

@@ -63,12 +63,12 @@ struct SplitOperands {
 struct SplitSizes {
   size_t a_blocks, b_blocks;
 
-  SplitSizes(const Product& p, Presplit which) {
+  explicit SplitSizes(const Product& p) {
     const auto blocks = [&](int lines) {
       return static_cast<size_t>((lines - 1) / split_lines + 1) * ceil_div(p.k, split_depth);
     };
-    a_blocks = which == Presplit::both && p.symmetry != Symmetry::own ? blocks(p.m) : 0;
-    b_blocks = which != Presplit::none ? blocks(p.n) : 0;
+    a_blocks = p.symmetry == Symmetry::own ? 0 : blocks(p.m);
+    b_blocks = blocks(p.n);
   }
 
   size_t blocks() const { return a_blocks + b_blocks; }
@@ -76,4 +76,4 @@ struct SplitSizes {
 };
 
 // Queues the kernel that fills the scratch memory.
-SplitOperands launch_split(const Product& p, Presplit which, const Resources& with);
+SplitOperands launch_split(const Product& p, const Resources& with);

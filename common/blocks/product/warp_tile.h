@@ -9,9 +9,11 @@ struct WarpTile {
 
   // A thread has two groups of four rows and two of four columns, half a tile apart. So the quads that a warp
   // loads at once lie side by side, in different banks.
-  __device__ static Place place(int quad) {
-    const int lane = static_cast<int>(threadIdx.x) % warp_size, i = quad / 2;
-    return {i / 4 * 32 + lane / 4 * 4 + i % 4, quad % 2 * 16 + lane % 4 * 4};
+  __device__ static constexpr Place at(int quad) { return {quad / 8 * 32 + quad / 2 % 4, quad % 2 * 16}; }
+
+  __device__ static Place origin() {
+    const int lane = static_cast<int>(threadIdx.x % warp_size);
+    return {lane / 4 * 4, lane % 4 * 4};
   }
 
   Quad sums[quads] = {};
@@ -20,7 +22,7 @@ struct WarpTile {
 // `a` and `b` point at the warp's corner of two slabs. Four loads feed 64 multiply-adds.
 template <int depth, int a_stride, int b_stride>
 __device__ __forceinline__ void multiply_add(WarpTile& tile, const real* a, const real* b) {
-  const Place mine = WarpTile::place(0);
+  const Place mine = WarpTile::origin();
 #pragma unroll
   for (int k = 0; k < depth; ++k) {
     Quad from_a[2], from_b[2];
@@ -36,4 +38,42 @@ __device__ __forceinline__ void multiply_add(WarpTile& tile, const real* a, cons
         tile.sums[2 * i + j / 4].at[j % 4] += from_a[i / 4].at[i % 4] * from_b[j / 4].at[j % 4];
     }
   }
+}
+
+// In the kernels for small products, all of a block's warps have sums for the same tile, each from its own
+// share of the depth. They pass them through shared memory, 32 KB at a time, and each warp adds up a few
+// quads.
+constexpr int block_warps = 8;
+constexpr int quads_a_round = 32 / sizeof(real);
+using WarpSums = Quad[block_warps][quads_a_round][warp_size];
+
+struct WarpTotals {
+  Quad quads[WarpTile::quads / quads_a_round] = {};
+
+  __device__ static constexpr Place at(int round) { return WarpTile::at(round * quads_a_round); }
+
+  __device__ static Place origin() {
+    return WarpTile::origin() + WarpTile::at(static_cast<int>(threadIdx.x / warp_size));
+  }
+
+  __device__ __forceinline__ void write(const Product& p, const Task& task) const {
+    if (threadIdx.x / warp_size >= quads_a_round) return;
+    write_sums<WarpTile::rows, WarpTile::columns, WarpTotals, 2>(p, task, quads, origin());
+  }
+};
+
+__device__ __forceinline__ WarpTotals add_warps(const WarpTile& tile, WarpSums& shared) {
+  const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
+  WarpTotals totals;
+#pragma unroll
+  for (int round = 0; round < WarpTile::quads / quads_a_round; ++round) {
+    if (round > 0) __syncthreads();
+#pragma unroll
+    for (int q = 0; q < quads_a_round; ++q) shared[warp][q][lane] = tile.sums[round * quads_a_round + q];
+    __syncthreads();
+#pragma unroll
+    for (int other = 0; other < block_warps; ++other)
+      totals.quads[round] += shared[other][warp % quads_a_round][lane];
+  }
+  return totals;
 }

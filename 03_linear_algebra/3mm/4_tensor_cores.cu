@@ -1,4 +1,5 @@
-// The same three products, on the best tensor cores that this GPU has.
+// The three products on the best tensor cores that this GPU has. Each of these kernels fills the SMs by
+// itself, so a second stream no longer pays.
 #include "3mm.h"
 #include "blocks/product/product.h"
 

@@ -1,0 +1,35 @@
+// One step of a warpgroup on Hopper: 64 lines of a by a whole block of b.
+#pragma once
+
+#include "blocks/product/fragments.h"
+#include "blocks/product/hopper_ptx.h"
+
+constexpr int warpgroup_threads = 4 * warp_size;
+
+using WarpgroupTile = Fragments<1, 16>;
+
+// Registers are too few for the mixed products and the high ones to have sums of their own. So the mixed ones
+// go first and are weighted, and the high ones are added to them. `high[k]` and `low[k]` are a's k-th 16 of
+// the depth.
+template <class A>
+__device__ __forceinline__ void start_mixed_products(WarpgroupSums& products, const A (&high)[4],
+                                                     const A (&low)[4], const SplitBlock& b) {
+  begin_products(products);
+#pragma unroll
+  for (int k = 0; k < 4; ++k) {
+    start_product(products, low[k], describe(b.high, k), k > 0);
+    start_product(products, high[k], describe(b.low, k), true);
+  }
+}
+
+// Once the mixed products are finished.
+template <class A>
+__device__ __forceinline__ void add_high_products(WarpgroupSums& products, const A (&high)[4],
+                                                  const SplitBlock& b) {
+#pragma unroll
+  for (int e = 0; e < 64; ++e) products[e / 4][e % 4] *= low_weight;
+  begin_products(products);
+#pragma unroll
+  for (int k = 0; k < 4; ++k) start_product(products, high[k], describe(b.high, k), true);
+  finish_products(products);
+}
