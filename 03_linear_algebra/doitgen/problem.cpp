@@ -2,6 +2,7 @@
 
 #include "doitgen.h"
 #include "harness/cpu_loops.h"
+#include "harness/gpu.h"
 
 template <class T>
 static DoitgenOf<T> arguments(const Arrays<T>& a) {
@@ -24,4 +25,6 @@ PROBLEM(problem) {
   problem.mini = {{9, 21, 37}};
   problem.standard = {{128, 128, 128}};
   problem.large = {{512, 512, 256}};
+  // Several tiles for each block of the shallow kernel.
+  if (!emulated) problem.awkward = {{{131, 133, 132}}};
 }

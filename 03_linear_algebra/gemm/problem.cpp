@@ -2,6 +2,7 @@
 
 #include "gemm.h"
 #include "harness/cpu_loops.h"
+#include "harness/gpu.h"
 
 template <class T>
 static GemmOf<T> arguments(const Arrays<T>& a) {
@@ -23,4 +24,6 @@ PROBLEM(problem) {
   problem.mini = {{71, 93, 45}};
   problem.standard = {{512, 512, 512}};
   problem.large = {{4096, 4096, 4096}};
+  // Enough tiles for the large kernels: cut in clusters, shallow, and one wave and a bit.
+  if (!emulated) problem.awkward = {{{521, 779, 397}}, {{1541, 1031, 71}}, {{1412, 1540, 420}}};
 }

@@ -1,6 +1,7 @@
 #include "harness/problem.h"
 
 #include "harness/cpu_loops.h"
+#include "harness/gpu.h"
 #include "syr2k.h"
 
 template <class T>
@@ -24,4 +25,6 @@ PROBLEM(problem) {
   problem.mini = {{93, 45}};
   problem.standard = {{1024, 1024}};
   problem.large = {{4096, 4096}};
+  // Enough tiles for the large kernels.
+  if (!emulated) problem.awkward = {{{899, 261}}};
 }

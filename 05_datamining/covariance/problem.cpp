@@ -3,6 +3,7 @@
 #include "../centring.h"
 #include "covariance.h"
 #include "harness/cpu_loops.h"
+#include "harness/gpu.h"
 
 template <class T>
 static CovarianceOf<T> arguments(const Arrays<T>& a) {
@@ -29,4 +30,6 @@ PROBLEM(problem) {
   problem.mini = {{101, 75}};
   problem.standard = {{2048, 2048}};
   problem.large = {{16384, 4096}};
+  // Enough work for the large kernels: many tiles, and one tile of great depth.
+  if (!emulated) problem.awkward = {{{517, 899}}, {{20001, 100}}};
 }

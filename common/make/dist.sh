@@ -11,7 +11,13 @@ list_sources() {
     git ls-files -z
   else
     local pattern ignored=()
-    while read -r pattern; do ignored+=(-name "${pattern%/}" -prune -o); done <.gitignore
+    while read -r pattern; do
+      if [[ $pattern == !* ]]; then
+        ignored=(-path "./${pattern#!}" -printf '%P\0' -o "${ignored[@]}")
+      else
+        ignored+=(-name "${pattern%/}" -prune -o)
+      fi
+    done <.gitignore
     find . -mindepth 1 "${ignored[@]}" ! -type d -printf '%P\0' | sort -z
   fi
 }

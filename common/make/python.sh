@@ -6,7 +6,7 @@ source "$(dirname "$0")/messages.sh"
 cd "$(dirname "$0")/../.."
 
 requirements=requirements/$1.txt
-modules=$(sed -nE 's/^([a-z_-]+)==.*/\1/p' "$requirements" | tr - _ | paste -sd,)
+modules=$(sed -nE 's/^([a-z0-9_-]+)==.*/\1/p' "$requirements" | sed 's/-py$//' | tr - _ | paste -sd,)
 system=$(command -v "${PYTHON:-python3}") || die "This target needs Python 3.10 or later, as python3 or PYTHON=."
 if "$system" -c "import $modules" 2>/dev/null; then
   echo "$system"

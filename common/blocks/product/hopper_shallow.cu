@@ -127,7 +127,7 @@ bool takes(const Product& p) {
 }  // namespace
 
 const ProductKernel hopper_shallow{
-    {split_lines, split_lines, split_depth, 1, 1.3, 2, Cutting::none, 2},
+    {split_lines, split_lines, split_depth, 1, 1.7, 2, Cutting::none, 3},
     false,
     launch,
     [] { Setup::allow_shared(hopper_shallow_product, most_steps * sizeof(SplitBlock)); },

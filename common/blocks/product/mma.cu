@@ -8,7 +8,7 @@ NEEDS(sm_80, float);
 
 using WarpSums = Fragments<4, 4>;
 
-__device__ __forceinline__ static void start_copy(SplitBlock& to, const SplitBlock& from) {
+__device__ __forceinline__ static void start_block_copy(SplitBlock& to, const SplitBlock& from) {
 #pragma unroll
   for (int i = 0; i < SplitBlock::used_bytes / 16; i += tile_threads) {
     const int octet = i + threadIdx.x;
@@ -68,8 +68,8 @@ __global__ static void __launch_bounds__(tile_threads)
   const int steps = task.end_step - task.first_step, rounds = steps * p.terms();
   const auto start_round = [&](int round) {
     const int term = round < steps ? 0 : 1, step = task.first_step + round - term * steps;
-    start_copy(pairs[round & (buffers - 1)].a, split.left(task, term)[step]);
-    start_copy(pairs[round & (buffers - 1)].b, split.right(task, term)[step]);
+    start_block_copy(pairs[round & (buffers - 1)].a, split.left(task, term)[step]);
+    start_block_copy(pairs[round & (buffers - 1)].b, split.right(task, term)[step]);
   };
   wait_for_earlier_kernels();
   let_next_kernel_start();

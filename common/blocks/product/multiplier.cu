@@ -52,8 +52,9 @@ Multiplier::Multiplier(Setup& setup, Engine best, std::initializer_list<Product>
   for_each_kernel(mma_, hopper_, [](const ProductKernel& kernel) { kernel.prepare(); });
   for (const Product& p : largest) {
     const size_t bytes = SplitSizes(p).bytes();
-    if (bytes > split_bytes_ && choose(p, mma_, hopper_, sms_, bytes, nullptr).kernel->splits_first)
+    if (bytes > split_bytes_ && choose(p, mma_, hopper_, sms_, bytes, nullptr).kernel->splits_first) {
       split_bytes_ = bytes;
+    }
   }
   if (split_bytes_ == 0) return;
   constexpr size_t alignment = alignof(SplitBlock);

@@ -2,7 +2,7 @@
 // is on its way from memory. One barrier a step is enough, since nobody writes the pair that is being read.
 //
 // A Shape lays the block's eight warps over a tile: `warps_down` by `warps_across`, and the rest along the
-// depth. It also has the slabs' `depth`, `blocks_per_sm`, and `multiply`, a warp's arithmetic.
+// depth. It also has the slabs' `depth`, and `blocks_per_sm`.
 #pragma once
 
 #include "blocks/early_launch.h"
@@ -44,6 +44,8 @@ __global__ void __launch_bounds__(slab_threads, Shape::blocks_per_sm)
   let_next_kernel_start();
   if (task.left >= p.n) return;  // the far side of a triangle's last square
 
+  prefetch_tile<Tile::rows, Tile::columns>(p, task);
+
   WarpTile tile;
   const int steps = task.end_step - task.first_step;
 #pragma unroll 1
@@ -51,6 +53,7 @@ __global__ void __launch_bounds__(slab_threads, Shape::blocks_per_sm)
     SlabLoader<Tile::rows, depth, a_rows> a(term == 0 ? Operand(p.a) : Operand(p.b), task.top, p.m);
     SlabLoader<Tile::columns, depth, b_rows> b(term == 0 ? Operand(p.b) : Operand(p.a), task.left, p.n);
     int k = task.first_step * depth;
+    // One turn more than there are steps: the first only loads, and the last only multiplies.
 #pragma unroll 1
     for (int step = 0; step <= steps; ++step) {
       if (step < steps) {
@@ -61,8 +64,6 @@ __global__ void __launch_bounds__(slab_threads, Shape::blocks_per_sm)
         const auto& now = shared.buffers[(step - 1) % 2];
         multiply_add<warp_depth, Tile::rows + 4, Tile::columns + 4>(tile, &now.a[warp_k][warp_row],
                                                                     &now.b[warp_k][warp_column]);
-      } else if (Tile::warps_deep > 1) {
-        prefetch_tile<Tile::rows, Tile::columns>(p, task);
       }
       if (step < steps) {
         a.stash(shared.buffers[step % 2].a, k, p.k);
