@@ -1,5 +1,7 @@
 // A window in registers, as for 2DCONV: each thread takes 16 bytes of 2 rows in 4 planes. A larger window
 // would have less halo, but would leave registers for too few threads.
+#include <algorithm>
+
 #include "blocks/halo.h"
 #include "conv3d.h"
 
@@ -10,15 +12,17 @@ constexpr int planes = 4;
 template <int width>
 constexpr int window_rows = width == 1 ? 4 : 2;
 
+// Windows are numbered along a row, then down a band of `down` windows, then through the planes, and then on
+// to the next band.
 template <int width>
-__global__ static void __launch_bounds__(threads) conv3d_register_window(Conv3d p) {
+__global__ static void __launch_bounds__(threads) conv3d_register_window(Conv3d p, unsigned down) {
   constexpr int rows = window_rows<width>;
   const unsigned thread = blockIdx.x * threads + threadIdx.x;
-  const unsigned across = p.nk / width, down = ceil_div(p.nj, rows);
+  const unsigned across = p.nk / width, deep = ceil_div(p.ni, planes);
   const int k = thread % across * width;
-  const int first_j = thread / across % down * rows;
-  const int first_i = thread / across / down * planes;
-  if (first_i >= p.ni) return;
+  const int first_i = thread / across / down % deep * planes;
+  const int first_j = (thread / across / down / deep * down + thread / across % down) * rows;
+  if (first_j >= p.nj) return;
 
   // The compiler drops the loads of cells that the filter never uses.
   real window[planes + 2][rows + 2][width + 2];
@@ -51,8 +55,14 @@ __global__ static void __launch_bounds__(threads) conv3d_register_window(Conv3d 
 
 template <int width>
 static void launch(Conv3d p) {
-  const int windows = ceil_div(p.ni, planes) * ceil_div(p.nj, window_rows<width>) * (p.nk / width);
-  conv3d_register_window<width><<<ceil_div(windows, threads), threads>>>(p);
+  // Large planes are cut into bands, so that a plane's cells are still in the L2 when they serve as a halo.
+  const int band_cells = std::max<int>(1, device_attribute(cudaDevAttrL2CacheSize) / 32 / sizeof(real));
+  const int plane_down = ceil_div(p.nj, window_rows<width>);
+  const int bands = std::min(plane_down, (p.nj * p.nk - 1) / band_cells + 1);
+  const int down = ceil_div(plane_down, bands);
+
+  const int windows = bands * ceil_div(p.ni, planes) * down * (p.nk / width);
+  conv3d_register_window<width><<<ceil_div(windows, threads), threads>>>(p, down);
 }
 
 RUNG(Conv3d p) { rows_are_aligned(p.A, p.nk) ? launch<pack_size>(p) : launch<1>(p); }

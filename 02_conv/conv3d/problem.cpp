@@ -34,4 +34,10 @@ PROBLEM(problem) {
   problem.mini = {{13, 21, 37}};
   problem.standard = {{256, 256, 256}};
   problem.large = {{512, 512, 512}};
+  // Planes that rung 4 cuts into bands, whose size follows that of the L2.
+#ifdef CUDA_EMULATOR
+  problem.awkward = {{{5, 201, 204}}};
+#else
+  problem.awkward = {{{5, 701, 604}}};
+#endif
 }

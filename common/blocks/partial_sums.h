@@ -37,10 +37,10 @@ struct Result {
 
 class PartialSums {
  public:
-  // Few blocks, small enough to wait beside the kernel before them, and one trip to the L2 for the parts of
-  // a block per SM: at the standard sizes this kernel's delay is a tenth of the whole job.
+  // At the standard sizes the second kernel's delay is a tenth of the whole job. So a thread asks for all
+  // its parts in one trip to the L2: a few, or enough that 8 threads cover a part from each SM.
   static constexpr int threads = 256;
-  static constexpr int loads_at_once = 17;
+  static constexpr int few_loads = 4, many_loads = 17;
 
   PartialSums() = default;
 
@@ -50,7 +50,7 @@ class PartialSums {
     if (result.vector == nullptr || (parts == 1 && !result.add)) return;  // nothing to add up
 
     store_ = setup.scratch<real>(static_cast<size_t>(parts) * length_);
-    down_ = power_of_two_from(ceil_div(parts, loads_at_once));
+    down_ = power_of_two_from(ceil_div(parts, has_few_parts() ? few_loads : many_loads));
     if (down_ > threads) down_ = threads;
     blocks_ = ceil_div(length, threads / down_);
   }
@@ -62,6 +62,9 @@ class PartialSums {
 
   __host__ __device__ int blocks() const { return blocks_; }
 
+  __host__ __device__ bool has_few_parts() const { return parts_ <= 8 * few_loads; }
+
+  template <int loads_at_once>
   __device__ __forceinline__ void add_up(int block) const {
     const int across = threads / down_, y = threadIdx.x / across;
     const int j = block * across + threadIdx.x % across;
@@ -95,7 +98,12 @@ class PartialSums {
 __global__ static void __launch_bounds__(PartialSums::threads) add_up_parts(PartialSums a, PartialSums b) {
   const bool is_a = static_cast<int>(blockIdx.x) < a.blocks();
   const PartialSums sums = is_a ? a : b;
-  sums.add_up(is_a ? blockIdx.x : blockIdx.x - a.blocks());
+  const int block = is_a ? blockIdx.x : blockIdx.x - a.blocks();
+  if (sums.has_few_parts()) {
+    sums.add_up<PartialSums::few_loads>(block);
+  } else {
+    sums.add_up<PartialSums::many_loads>(block);
+  }
 }
 
 // Completes one or two sums, after the kernel that stores their parts.
