@@ -14,7 +14,7 @@ struct Skipped : std::runtime_error {
 };
 
 // What todo() throws.
-struct NotStarted {};
+struct NotStarted : std::exception {};
 
 class RungSetup final : public Setup {
  public:

@@ -136,6 +136,8 @@ class Attempt:
         tally = f"wrong on {len(wrong)} of {tried} shapes, first" if tried > 1 else "wrong"
         _, found, fault = log_of(self.folder).partition("FAULT")
         detail = found + fault.partition("\n\n")[0][:1000] if found else first["note"]
+        if "nan, expected" in detail:
+            detail += "\nA NaN usually comes from memory that nothing has written yet."
         hint = f"\nnext: {self.exercise.hint}" if self.exercise.hint else ""
         return f"{tally} at {shape}: {detail}{hint}"
 
