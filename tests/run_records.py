@@ -11,7 +11,7 @@ def row(kernel, rung, us, **fields):
     return {"kernel": kernel, "rung": rung, "median_us": us, **usual, **figures, **fields}
 
 
-def run_json(*rows, gpu=H100):
+def run_json(*rows, gpu=H100, once=False):
     about = {
         "format_version": 1,
         "version": "0.1.0",
@@ -20,6 +20,8 @@ def run_json(*rows, gpu=H100):
         "flags": "-O3",
     }
     ceilings = {"read_gb_per_s": 3000, "copy_gb_per_s": 2500, "gflop_per_s": 50000}
+    if once:
+        ceilings = dict.fromkeys(ceilings)
     chosen = {"precision": "float", "seed": 1, "cpu_threads": 4}
     return json.dumps({**about, **chosen, "gpu": {"name": gpu}, "ceilings": ceilings, "results": rows})
 

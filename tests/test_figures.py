@@ -74,13 +74,14 @@ def test_wins_losses_misses_and_gaps_all_show(figures, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("us", "gpu", "cause"), [(5, "NVIDIA A100", "not of NVIDIA A100"), (None, "CPU emulator", "no time")]
+    ("us", "about", "cause"),
+    [(5, {"once": True}, "--once"), (5, {"gpu": "NVIDIA A100"}, "not of NVIDIA A100"), (None, {}, "no time")],
 )
-def test_results_that_do_not_compare_change_nothing(figures, tmp_path, us, gpu, cause):
+def test_results_that_do_not_compare_change_nothing(figures, tmp_path, us, about, cause):
     def contents():
         return {path: path.read_bytes() for path in (tmp_path / "docs").rglob("*.*")}
 
     before = contents()
-    result = figures(write_run(tmp_path / "a.json", row("GEMM", "1_naive", us), gpu=gpu))
+    result = figures(write_run(tmp_path / "a.json", row("GEMM", "1_naive", us), **about))
     assert result.returncode == 2 and cause in result.stderr
     assert contents() == before

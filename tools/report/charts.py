@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="import-not-found"
 import io
+import textwrap
 from collections.abc import Mapping, Sequence
 
 import matplotlib
@@ -81,12 +82,14 @@ def label_problems(axes: Axes, places: Mapping[str, float]) -> None:
             groups.append((place, []))
         groups[-1][1].append(name)
     top = axes.secondary_xaxis("top")
-    top.set_xticks([x for x, _ in groups], [", ".join(names) for _, names in groups], rotation=90, fontsize=7)
+    labels = [textwrap.shorten(", ".join(names), 45, placeholder=" ...") for _, names in groups]
+    top.set_xticks([x for x, _ in groups], labels, rotation=90, fontsize=7)
     top.minorticks_off()
 
 
 def roofline(ladders: Sequence[Ladder]) -> str:
     figure = Figure(figsize=(9, 7), layout="constrained")
+    figure.suptitle(f"size {ladders[0].first.size}")
     axes = figure.subplots()
     axes.set(xscale="log", yscale="log", xlabel="operations per byte of least traffic", ylabel="GFLOP/s")
     styles = {
@@ -102,9 +105,8 @@ def roofline(ladders: Sequence[Ladder]) -> str:
         for result in ladder.rungs:
             if not result.gflop_per_s:
                 continue
-            size = result.shape if result.size == "custom" else result.size
             place = result.operations / result.bytes
-            places[f"{result.kernel} {size}" if several_sizes else result.kernel] = place
+            places[f"{result.kernel} {result.shape}" if several_sizes else result.kernel] = place
             kind = (
                 result.rung
                 if result.rung in styles
@@ -140,6 +142,7 @@ def lead_chart(leads: Mapping[str, Mapping[str, float]], title: str) -> str:
     """A panel for each key of `leads`, with a bar from 1x for each problem."""
     problems = list(dict.fromkeys(problem for panel in leads.values() for problem in panel))
     values = [1, *(lead for panel in leads.values() for lead in panel.values())]
+    margin = 1.1 * (max(values) / min(values)) ** 0.19  # room for the labels
     figure = Figure(figsize=(9, 1.2 + 0.21 * len(problems)), layout="constrained")
     figure.suptitle(title, fontsize=11)
     panels = figure.subplots(1, len(leads), sharey=True, squeeze=False)[0]
@@ -148,7 +151,7 @@ def lead_chart(leads: Mapping[str, Mapping[str, float]], title: str) -> str:
         colours = [OURS if lead >= 1 else LOSS for lead in panel.values()]
         drawn = axes.barh(rows, [lead - 1 for lead in panel.values()], left=1, color=colours)
         axes.bar_label(drawn, [factor(lead) for lead in panel.values()], padding=3)
-        axes.set(title=name, xscale="log", xlim=(min(values) / 1.6, max(values) * 1.7))
+        axes.set(title=name, xscale="log", xlim=(min(values) / margin, max(values) * margin))
         axes.set_yticks(range(len(problems)), problems)
         axes.set_ylim(len(problems) - 0.4, -0.6)
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))

@@ -38,6 +38,8 @@ def main() -> int:
     table = standings.standings_of(ladders, data)
     if not any(standing.us for standing in table):
         raise BadInput("the results hold no time at size standard or large")
+    if any(run.once for run in runs):
+        raise BadInput("the times of --once include loading the kernels; measure without it")
     gpu = runs[0].machine.gpu
     if CARD not in gpu:
         raise BadInput(f"the outside figures are those of an {CARD}, not of {gpu}; try make report")

@@ -45,7 +45,10 @@ def render(results: Sequence[Path], analysis: Path, exercises: str) -> str:
     ladders = ladders_of(runs)
     timed = any(result.us for run in runs for result in run.results)
     counts = {} if timed else gather.count(ladders)
-    has_rates = any(result.gflop_per_s for ladder in ladders for result in ladder.rungs)
+    rated: dict[str, list[Ladder]] = {}
+    for ladder in ladders:
+        if any(result.gflop_per_s for result in ladder.rungs):
+            rated.setdefault(ladder.first.size, []).append(ladder)
 
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
@@ -54,11 +57,12 @@ def render(results: Sequence[Path], analysis: Path, exercises: str) -> str:
         date=datetime.date.today(),
         gpu=runs[0].machine.gpu,
         timed=timed,
+        once=any(run.once for run in runs),
         analysis=written,
         exercises=gather.grade(exercises),
         machine=machine_table([run.machine for run in runs]),
         polybench=polybench_table(ladders),
-        roofline=charts.roofline(ladders) if has_rates else None,
+        rooflines=[charts.roofline(group) for group in rated.values()],
         ladders=[ladder_section(ladder) for ladder in ladders],
         counts=[count_section(kernel, rungs) for kernel, rungs in counts.items()],
     )

@@ -69,6 +69,11 @@ class Run:
     machine: Machine
     results: list[Result]
 
+    @property
+    def once(self) -> bool:
+        """Whether its times come from --once, which measures no ceilings."""
+        return self.machine.gflop_per_s is None and any(result.us for result in self.results)
+
 
 @dataclass(frozen=True)
 class Ladder:
