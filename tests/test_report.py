@@ -90,6 +90,12 @@ def test_with_no_times_the_page_charts_the_counts(tmp_path):
     assert "<h2>Roofline" not in page and ">Prediction</h3>" in page
 
 
+def test_the_students_exercises_are_graded_for_the_page(tmp_path):
+    results = write_run(tmp_path / "a.json", row("ADI", "1_naive", 400))
+    page = page_of(tmp_path, cwd=ROOT / "04_stencils", RESULTS=results, EXERCISES="", BACKEND="cpu")
+    assert re.search(r"<td>heat</td><td>todo</td><td[^>]*>0 of \d+</td>", page)
+
+
 @pytest.mark.parametrize(
     ("files", "analysis", "cause"),
     [
