@@ -138,8 +138,7 @@ __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Sche
         sums.add_exactly(pair, sync_some_warps<tile_threads>);
         publish_shared_writes();
       }
-      __syncwarp();
-      if (threadIdx.x % warp_size == 0) ring.empty[at.slot].arrive();
+      ring.empty[at.slot].arrive();
       if (!exact) sums.add_scaled(0, products, scales);
     }
     if (schedule.in_clusters) {
@@ -157,7 +156,7 @@ __global__ void __launch_bounds__(threads, 1)
   Ring& ring = rings[0];
   if (threadIdx.x < Ring::slots) {
     ring.full[threadIdx.x].set_up(1);
-    ring.empty[threadIdx.x].set_up(tile_threads / warp_size);
+    ring.empty[threadIdx.x].set_up(tile_threads);
     publish_shared_writes();
   }
   __syncthreads();

@@ -91,14 +91,17 @@ __global__ void __launch_bounds__(block_warps* warp_size) tf32_product(Product p
       a.template load<32, 0>(values.a, step * step_depth);
       b.template load<32, 0>(values.b, step * step_depth);
     };
-    Values next;
-    load(next, task.first_step);
+    // Two sets of registers take turns: one is multiplied while the other's loads are under way.
+    Values even, odd;
+    load(even, task.first_step);
     prefetch_tile<WarpTile::rows, WarpTile::columns>(p, task);
 #pragma unroll 1
-    for (int step = task.first_step; step < task.end_step; ++step) {
-      const Values now = next;
-      if (step + 1 < task.end_step) load(next, step + 1);
-      multiply_step(tile, now, seen);
+    for (int step = task.first_step; step < task.end_step; step += 2) {
+      if (step + 1 < task.end_step) load(odd, step + 1);
+      multiply_step(tile, even, seen);
+      if (step + 1 == task.end_step) break;
+      if (step + 2 < task.end_step) load(even, step + 2);
+      multiply_step(tile, odd, seen);
     }
   }
 
