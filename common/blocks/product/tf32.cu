@@ -87,21 +87,21 @@ __global__ void __launch_bounds__(block_warps* warp_size) tf32_product(Product p
                                  my_k);
     const SquareLoader<b_rows> b(term == 0 ? Operand(p.b) : Operand(p.a), p.n, p.k,
                                  task.left + group / 2 * 4 + group % 2 * 16, my_k);
-    const auto load = [&](Values& values, int step) {
-      a.template load<32, 0>(values.a, step * step_depth);
-      b.template load<32, 0>(values.b, step * step_depth);
-    };
-    // Two sets of registers take turns: one is multiplied while the other's loads are under way.
-    Values even, odd;
-    load(even, task.first_step);
-    prefetch_tile<WarpTile::rows, WarpTile::columns>(p, task);
+    // One turn more than there are steps: the first only loads, and the last only multiplies. In so short a
+    // kernel, fetching the instructions takes a good part of the time, so each piece of code stands once.
+    Values next = {};
 #pragma unroll 1
-    for (int step = task.first_step; step < task.end_step; step += 2) {
-      if (step + 1 < task.end_step) load(odd, step + 1);
-      multiply_step(tile, even, seen);
-      if (step + 1 == task.end_step) break;
-      if (step + 2 < task.end_step) load(even, step + 2);
-      multiply_step(tile, odd, seen);
+    for (int step = task.first_step; step <= task.end_step; ++step) {
+      const Values now = next;
+      if (step < task.end_step) {
+        a.template load<32, 0>(next.a, step * step_depth);
+        b.template load<32, 0>(next.b, step * step_depth);
+      }
+      if (step > task.first_step) {
+        multiply_step(tile, now, seen);
+      } else {
+        prefetch_tile<WarpTile::rows, WarpTile::columns>(p, task);
+      }
     }
   }
 
