@@ -35,4 +35,4 @@ NOT_OURS := --kernel-name-exclude kns=getrf_wo_pivot
 # Without the harness's guard bands, a stray access leaves the allocation, where the checker sees it.
 sanitize:
 	+@$(call prepare,compute-sanitizer); for check in $(CHECKS); do \
-	  $(call inspect,--tool $$check --target-processes all --error-exitcode 1 $(NOT_OURS),--no-guards $(AWKWARD)) || exit; done
+	  $(call inspect,--tool $$check --target-processes all $(NOT_OURS) --error-exitcode 1,--no-guards $(AWKWARD)) || exit; done
