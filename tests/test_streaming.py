@@ -20,6 +20,8 @@ def draw_size(problem, rng, cells):
             cells = max(1, cells // extents[-1])
         extents.append(rng.randint(cells // 2 + 1, cells))
         rng.shuffle(extents)
+    if problem in ("2DCONV", "3DCONV"):
+        extents[-2] = min(extents[-2], 524280)  # the stated limit on rows
     if rng.random() < 0.5:
         extents[-1] = max(4, extents[-1] // 4 * 4)
     return legal_size(problem, extents)

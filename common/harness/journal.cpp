@@ -70,10 +70,10 @@ void catch_crashes() {
     sigaltstack(nullptr, &present);
     if ((present.ss_flags & SS_DISABLE) != 0) sigaltstack(&stack, nullptr);
   }
+#ifndef __SANITIZE_ADDRESS__  // its own handler names the line
   struct sigaction action{};
   action.sa_handler = on_crash;
   action.sa_flags = SA_ONSTACK | SA_NODEFER;  // the next copy must not inherit a blocked signal
-#ifndef __SANITIZE_ADDRESS__                  // its own handler names the line
   for (const auto& crash : crashes) sigaction(crash.signal, &action, nullptr);
 #endif
   std::atexit(on_leaving);

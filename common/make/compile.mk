@@ -20,7 +20,7 @@ ifeq ($(BACKEND),cuda)
   # Machine code for this GPU, and PTX for later ones and for simulators.
   TARGET = $(SM)
   GENCODE = -gencode 'arch=compute_$(TARGET),code=[sm_$(TARGET),compute_$(TARGET)]'
-  compile_kernel = $(KERNEL_COMPILER) $(GENCODE) $(PROBLEM_INCLUDE) $(DEPENDENCIES) -c $< -o $@
+  compile_kernel = $(KERNEL_COMPILER) $(GENCODE) $(UNFINISHED) $(PROBLEM_INCLUDE) $(DEPENDENCIES) -c $< -o $@
 
   # pip's toolkit has only versioned names, such as libcudart.so.13.
   library_file = $(notdir $(firstword $(sort $(wildcard $(CUDA_LIB)/lib$1.so*))))
@@ -44,7 +44,7 @@ else
   KERNEL_COMPILER := $(HOST_COMPILER) $(COMMON_FLAGS) $(BACKEND_FLAGS) $(WARNINGS) $(OPENMP) $(CXXFLAGS) $(KERNEL_FLAGS)
   TRANSLATE := common/emulator/translate.sed
   compile_kernel = $(KERNEL_COMPILER) $(PROBLEM_INCLUDE) $(DEPENDENCIES) -include cuda_runtime.h -E -x c++ $< \
-    | LC_ALL=C sed -zEf $(TRANSLATE) | $(KERNEL_COMPILER) -x c++-cpp-output -c - -o $@
+    | LC_ALL=C sed -zEf $(TRANSLATE) | $(KERNEL_COMPILER) $(UNFINISHED) -x c++-cpp-output -c - -o $@
   RUNTIME_SOURCES := $(wildcard common/emulator/*.cpp)
 endif
 
@@ -73,6 +73,9 @@ $(HOST_DIR)/%.o: %
 
 # The CPU loops are what the GPU is measured against, so they get the compiler's best.
 $(HOST_DIR)/%/problem.cpp.o: OPTIMIZE := $(if $(filter 1,$(SANITIZE)),-O1,-O3)
+
+# An exercise's skeleton does not use its parameters yet.
+UNFINISHED = $(if $(findstring /exercises/,$<),$(if $(filter cuda,$(BACKEND)),-Xcompiler=)-Wno-unused-parameter)
 
 $(KERNEL_DIR)/%.o: % $(TRANSLATE) | $(KERNEL_DIR)/checked
 	@mkdir -p $(@D)
