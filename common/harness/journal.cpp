@@ -45,7 +45,7 @@ void restart_if_guarding(const char* note) {
   restart();
 }
 
-void on_crash(int signal) {
+[[maybe_unused]] void on_crash(int signal) {
   for (const auto& crash : crashes) {
     if (crash.signal == signal) restart_if_guarding(crash.note);
   }

@@ -79,7 +79,7 @@ __device__ __forceinline__ void add_in_cluster(Ring& ring, const Product& p, int
   sync_some_warps<tile_threads>();
   sums.store(tile, stride);
   arrive_in_cluster();
-  if (top >= split_lines) {
+  if (top >= split_lines) {  // no band is left for this warp
     wait_for_cluster();
     arrive_in_cluster_unordered();
     return wait_for_cluster();
@@ -100,8 +100,8 @@ __device__ __forceinline__ void add_in_cluster(Ring& ring, const Product& p, int
 }
 
 __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Schedule& schedule) {
-  const int warp =
-      __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);  // shows the compiler that all lanes agree
+  // The shuffle shows the compiler that all lanes agree.
+  const int warp = __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
   const int consumer = warp / 4, a_start = consumer * 64 * SplitBlock::octets;
   if (consumer == 1) pass_turn(consumer);
   Cursor at;
@@ -122,12 +122,10 @@ __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Sche
       }
       ring.full[at.slot].wait(at.lap);
 
-      // Left alone, the consumers fall into step and leave the tensor cores idle together. So they take
-      // turns.
+      // Without turns, the consumers would fall into step and leave the tensor cores idle together.
       wait_for_turn(consumer);
       start_mixed_products(products, high, low, pair.b);
-      // Shared memory answers slowly while the tensor cores read it, so ask now for all that is needed
-      // afterwards.
+      // Shared memory answers slowly while the tensor cores read it, so ask early for the scales.
       const WarpgroupTile::Scales scales = sums.scales_of(pair);
       const bool exact = has_raw(pair);
       finish_products(products);
@@ -161,6 +159,8 @@ __global__ void __launch_bounds__(threads, 1)
   }
   __syncthreads();
 
+  // The consumers hold 128 sums and 34 scales a thread. The producer's warpgroup is there to spare them
+  // registers.
   if (threadIdx.x < tile_threads) {
     raise_registers<232>();
     consume(ring, p, schedule);
@@ -177,9 +177,9 @@ void launch(const Product& p, const Schedule& schedule, const Resources& with) {
                            split);
 }
 
+void prepare() { Setup::allow_shared(hopper_product, sizeof(Ring)); }
+
 }  // namespace
 
 const ProductKernel hopper_large{
-    {split_lines, split_lines, split_depth, 1, 1.2, 3, Cutting::in_clusters}, true, launch, [] {
-      Setup::allow_shared(hopper_product, sizeof(Ring));
-    }};
+    {split_lines, split_lines, split_depth, 1, 1.2, 3, Cutting::in_clusters}, true, launch, prepare};
