@@ -43,13 +43,15 @@ Plan plan_product(const Product& p, const Costs& costs, int sms, real* partial_s
   return best;
 }
 
+constexpr int blocks_per_sm = BUILD_ARCH == 75 ? 4 : 5;  // an sm_75 holds only 1024 threads
+
 struct OneQuad {
   __device__ static constexpr Place at(int) { return {0, 0}; }
 };
 
 // A block takes a patch of 32x32 elements. A warp's 8 rows of 16 fill whole sectors, mirrored or not.
 template <int in_flight>
-__global__ static void __launch_bounds__(256, in_flight <= 4 ? 5 : 1)
+__global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1)
     add_parts(Product p, Schedule schedule) {
   const Task task = schedule.task(schedule.whole_tiles + blockIdx.x * schedule.parts);
   const int down = 32 * blockIdx.z, across = 32 * blockIdx.y;
