@@ -3,7 +3,7 @@
 
 namespace {
 
-// Both depths fill most of the 48 KB of shared memory that every GPU has.
+// Both shapes fit in the 48 KB of shared memory that every GPU has.
 
 // 128x128: each value that is loaded is used 128 times. Two blocks an SM would halve a thread's registers to
 // 128, and the spills cost more than the extra warps bring.

@@ -43,11 +43,11 @@ Choice choose(const Product& p, bool mma, bool hopper, int sms, size_t split_byt
 
 }  // namespace
 
-Multiplier::Multiplier(Setup& setup, Engine best, std::initializer_list<Product> largest, int spare_sms)
+Multiplier::Multiplier(Setup& setup, Engine best, std::initializer_list<Product> largest)
     : mma_(built_with_mma && best != Engine::fma),
       hopper_(built_with_hopper && best == Engine::hopper &&
               device_attribute(cudaDevAttrComputeCapabilityMajor) == 9),
-      sms_(max(1, device_attribute(cudaDevAttrMultiProcessorCount) - spare_sms)),
+      sms_(device_attribute(cudaDevAttrMultiProcessorCount)),
       partial_sums_(setup.scratch<real>(partial_sums_size(sms_))) {
   for_each_kernel(mma_, hopper_, [](const ProductKernel& kernel) { kernel.prepare(); });
   for (const Product& p : largest) {

@@ -67,8 +67,7 @@ enum class Engine {
 class Multiplier {
  public:
   // Scratch is sized for the `largest` products. A larger one is still right, but may be slower.
-  // `spare_sms` are left to other streams by the kernels that would otherwise hold every SM to their end.
-  Multiplier(Setup& setup, Engine best, std::initializer_list<Product> largest, int spare_sms = 0);
+  Multiplier(Setup& setup, Engine best, std::initializer_list<Product> largest);
 
   void multiply(const Product& product, cudaStream_t stream = nullptr) const;
 
