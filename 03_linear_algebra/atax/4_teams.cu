@@ -64,7 +64,7 @@ PREPARED_RUNG(Atax p, Setup& setup) {
     return without_teams(p, setup);  // too long even for the whole GPU
 
   const Mailbox mailbox(setup, teams * batch * members, /*sets=*/4);
-  const PartialSums y(setup, Result{p.y}, p.ny, teams);
+  const PartialSums y(setup, Destination{p.y}, p.ny, teams);
   return [=] {
     launch_together(kernel, dim3(members, teams), threads, bytes, mailbox, Matrix{p.A, p.nx, p.ny}, p.x, y);
     finish(y);

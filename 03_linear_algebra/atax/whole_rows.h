@@ -87,7 +87,7 @@ static Job one_block_per_row(Atax p, Setup& setup) {
       rows_are_aligned(p.A, p.ny) ? whole_rows<count, batch, pack_size> : whole_rows<count, batch, 1>;
   const int blocks =
       std::min(Setup::resident_blocks(kernel, block.x * block.y), ceil_div(p.nx, block.y * batch));
-  const PartialSums y(setup, Result{p.y}, p.ny, blocks);
+  const PartialSums y(setup, Destination{p.y}, p.ny, blocks);
   return [=] {
     kernel<<<blocks, block>>>(Matrix{p.A, p.nx, p.ny}, p.x, y);
     finish(y);
@@ -105,8 +105,8 @@ static inline Job without_teams(Atax p, Setup& setup) {
 
   // Longer rows take two passes.
   const Matrix A{p.A, p.nx, p.ny};
-  const Job first = both_products(setup, A, p.x, Result{p.Ax}, nullptr, Result{});
-  const Job second = both_products(setup, A, nullptr, Result{}, p.Ax, Result{p.y});
+  const Job first = both_products(setup, A, p.x, Destination{p.Ax}, nullptr, Destination{});
+  const Job second = both_products(setup, A, nullptr, Destination{}, p.Ax, Destination{p.y});
   return [=] {
     first();
     second();

@@ -3,5 +3,5 @@
 #include "blocks/both_products.h"
 
 PREPARED_RUNG(Bicg p, Setup& setup) {
-  return both_products(setup, Matrix{p.A, p.nx, p.ny}, p.p, Result{p.q}, p.r, Result{p.s});
+  return both_products(setup, Matrix{p.A, p.nx, p.ny}, p.p, Destination{p.q}, p.r, Destination{p.s});
 }

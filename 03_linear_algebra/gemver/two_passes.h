@@ -47,9 +47,9 @@ __global__ static void __launch_bounds__(Tiles::threads, 2)
 static inline Job two_passes(Gemver p, Setup& setup) {
   const auto kernel = rows_are_aligned(p.A, p.n) ? update_tile<pack_size> : update_tile<1>;
   const Tiles tiles(kernel, p.n, p.n, pack_size, batch);
-  const PartialSums x(setup, Result{p.x, /*add=*/true}, p.n, tiles.grid.y);
-  const Job second_pass =
-      both_products(setup, Matrix{p.A, p.n, p.n}, p.x, Result{p.w, /*add=*/true, p.alpha}, nullptr, Result{});
+  const PartialSums x(setup, Destination{p.x, /*add=*/true}, p.n, tiles.grid.y);
+  const Job second_pass = both_products(setup, Matrix{p.A, p.n, p.n}, p.x,
+                                        Destination{p.w, /*add=*/true, p.alpha}, nullptr, Destination{});
   return [=] {
     kernel<<<tiles.grid, tiles.block>>>(p, tiles.slab_rows, x);
     finish(x);

@@ -3,6 +3,6 @@
 #include "mvt.h"
 
 PREPARED_RUNG(Mvt p, Setup& setup) {
-  const Result x1{p.x1, /*add=*/true}, x2{p.x2, /*add=*/true};
+  const Destination x1{p.x1, /*add=*/true}, x2{p.x2, /*add=*/true};
   return both_products(setup, Matrix{p.A, p.n, p.n}, p.y1, x1, p.y2, x2);
 }

@@ -41,7 +41,8 @@ __global__ static void __launch_bounds__(Tiles::threads, 2)
 }
 
 template <int count, int batch>
-static Job both_products_with(Setup& setup, Matrix A, const real* x, Result Ax, const real* y, Result Aty) {
+static Job both_products_with(Setup& setup, Matrix A, const real* x, Destination Ax, const real* y,
+                              Destination Aty) {
   const auto kernel = rows_are_aligned(A.values, A.columns) ? multiply_tile<count, batch, pack_size>
                                                             : multiply_tile<count, batch, 1>;
   const Tiles tiles(kernel, A.rows, A.columns, count, batch);
@@ -53,8 +54,9 @@ static Job both_products_with(Setup& setup, Matrix A, const real* x, Result Ax, 
   };
 }
 
-// For one product alone, give the other an empty Result.
-static inline Job both_products(Setup& setup, Matrix A, const real* x, Result Ax, const real* y, Result Aty) {
+// For one product alone, give the other an empty Destination.
+static inline Job both_products(Setup& setup, Matrix A, const real* x, Destination Ax, const real* y,
+                                Destination Aty) {
   // Either way a thread has 128 bytes under way. Wide strips leave fewer parts, but would be half empty in a
   // narrow matrix.
   constexpr int wide = 4 * pack_size;

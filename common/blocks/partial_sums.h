@@ -29,7 +29,7 @@ __device__ __forceinline__ void fold_rows(Slice<count, width>& slice, int across
 }
 
 // Where a sum goes: `vector = sum`, or `vector += factor * sum`. With no vector, the sum is not wanted.
-struct Result {
+struct Destination {
   real* vector = nullptr;
   bool add = false;
   real factor = 1;
@@ -44,7 +44,7 @@ class PartialSums {
 
   PartialSums() = default;
 
-  PartialSums(Setup& setup, Result result, int length, int parts)
+  PartialSums(Setup& setup, Destination result, int length, int parts)
       : result_(result), length_(length), parts_(parts) {
     store_ = result.vector;
     if (result.vector == nullptr || (parts == 1 && !result.add)) return;  // nothing to add up
@@ -89,7 +89,7 @@ class PartialSums {
   }
 
  private:
-  Result result_;
+  Destination result_;
   real* store_ = nullptr;
   int length_ = 0, parts_ = 0;
   int down_ = 1, blocks_ = 0;  // the threads that share an element, and the blocks that add_up takes
