@@ -1,6 +1,7 @@
 """./run as its users type it: options, sizes, limits, formats and exit statuses."""
 
 import csv
+import hashlib
 import io
 import json
 import re
@@ -65,6 +66,8 @@ def test_the_seed_alone_decides_the_inputs(run, tmp_path):
         return read_arrays(tmp_path)["A"].tobytes()
 
     assert matrix(7, 1) == matrix(7, 3) != matrix(8, 1)
+    # As in release 0.1.0, so that a published seed can be repeated.
+    assert hashlib.sha256(matrix(7, 1)).hexdigest().startswith("3db6634c4172e7fa")
 
 
 def test_the_seed_draws_some_awkward_shapes(program):

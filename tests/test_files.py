@@ -75,6 +75,16 @@ def test_any_numbers_in_any_order_load_as_float32_does(run, tmp_path, dtype, ord
     )
 
 
+@pytest.mark.parametrize("shape", [(600, 1001), (20001, 37), (2, 300001), (50, 70, 101)])
+def test_fortran_order_is_read_in_bands(run, tmp_path, shape):
+    A = np.random.default_rng(0).random(shape, np.float32)
+    write_arrays(tmp_path, A=np.asfortranarray(A), x=np.ones(shape[1]))
+    assert np.isfortran(np.load(tmp_path / "A.npy"))
+    problem = "atax" if len(shape) == 2 else "3dconv"
+    succeeded(run(problem, "--load", tmp_path, "--save", tmp_path / "out", "--no-check", *QUICK))
+    np.testing.assert_array_equal(np.load(tmp_path / "out/A.npy"), A)
+
+
 @pytest.mark.parametrize("shape", [(70, 1), (1, 70)])
 def test_a_vector_may_be_a_row_or_a_column(program, folder, shape):
     write_arrays(folder, x=np.ones(shape))

@@ -74,6 +74,12 @@ def rows(mutants):
     }
 
 
+def test_a_change_at_the_end_of_a_large_input_is_found(mutants):
+    """Inputs are compared in pieces."""
+    (row,) = results_of(mutants, "gemm", "--rung", 19, "--size", "2500x1x2400", "--no-check", status=1)
+    assert "it changed the input A, first at index 5999999," in row["note"]
+
+
 @pytest.mark.parametrize("name", NOTES)
 def test_wrong_rung_fails_says_where_and_has_no_speed(rows, name):
     assert rows[name]["status"] == "fail"

@@ -66,6 +66,7 @@ cudaError_t allocate(void** pointer, size_t bytes, Memory kind) {
   bytes_in_use += bytes;
 
   char* start = static_cast<char*>(mapping) + margin;
+  madvise(mapping, bytes, MADV_HUGEPAGE);       // far fewer page faults
   memset(mapping, poison, bytes + 2 * margin);  // so that relying on fresh memory being 0 shows
   forbid(mapping, margin);
   forbid(start + bytes, margin);

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "harness/real.h"
+#include "harness/vectorised.h"
 
 template <class T>
-void add_multiples(T* y, int n, const T* a, const T* x, size_t stride, int terms) {
+VECTORISED static void add_terms(T* y, int n, const T* a, const T* x, size_t stride, int terms) {
   int k = 0;
   for (; k + 4 <= terms; k += 4, x += 4 * stride) {  // four terms for one load and store of y
     const T a0 = a[k], a1 = a[k + 1], a2 = a[k + 2], a3 = a[k + 3];
@@ -21,6 +22,11 @@ void add_multiples(T* y, int n, const T* a, const T* x, size_t stride, int terms
   }
 }
 
+template <class T>
+void add_multiples(T* y, int n, const T* a, const T* x, size_t stride, int terms) {
+  add_terms(y, n, a, x, stride, terms);
+}
+
 // Works out A B a tile at a time, and hands each element to `store`. With `upper`, tiles that lie wholly
 // below the diagonal are left out.
 template <class T, class Store>
@@ -31,12 +37,13 @@ static void for_each_product(int ni, int nj, int nk, const T* A, const T* B, boo
     for (int top = 0; top < ni; top += height) {
       if (upper && left + width <= top) continue;
       const int rows = std::min(height, ni - top), columns = std::min(width, nj - left);
-      T sums[height][width] = {};
+      alignas(64) T sums[height][width] = {}, slab[depth][width];
       for (int k = 0; k < nk; k += depth) {
-        for (int i = 0; i < rows; ++i) {
-          add_multiples(sums[i], columns, &A[(top + i) * nk + k], &B[k * nj + left], nj,
-                        std::min(depth, nk - k));
-        }
+        // Rows of B that lie a power of two apart would push each other out of the cache.
+        const int terms = std::min(depth, nk - k);
+        for (int t = 0; t < terms; ++t) std::copy_n(&B[(k + t) * nj + left], columns, slab[t]);
+        for (int i = 0; i < rows; ++i)
+          add_terms(sums[i], columns, &A[(top + i) * nk + k], slab[0], width, terms);
       }
       for (int i = 0; i < rows; ++i) {
         for (int j = 0; j < columns; ++j) store(top + i, left + j, sums[i][j]);

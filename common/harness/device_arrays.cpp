@@ -12,17 +12,31 @@ static void copy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) 
   if (bytes > 0) CUDA_CHECK(cudaMemcpy(to, from, bytes, kind));
 }
 
-// Compares bits, so that an input that holds NaN equals itself.
+// The first index at which the bits differ, or `count`. Going by bits, an input that holds NaN equals itself.
+static size_t first_difference(const real* a, const real* b, size_t count) {
+  constexpr size_t stretch = 1 << 16;
+  size_t first = count;
+#pragma omp parallel for reduction(min : first) if (count > 16 * stretch)
+  for (size_t start = 0; start < count; start += stretch) {
+    const size_t bytes = std::min(stretch, count - start) * sizeof(real);
+    const auto *x = reinterpret_cast<const char*>(a + start), *y = reinterpret_cast<const char*>(b + start);
+    if (std::memcmp(x, y, bytes) == 0) continue;
+    first = std::min(first, start + (std::mismatch(x, x + bytes, y).first - x) / sizeof(real));
+  }
+  return first;
+}
+
 static std::string changed_input(const GuardedBuffer& buffer, const HostArray<real>& input,
                                  const char* name) {
-  const HostArray<real> piece(std::min<size_t>(input.size(), 1 << 20));
-  for (size_t start = 0; start < input.size(); start += piece.size()) {
-    const size_t bytes = std::min(piece.size(), input.size() - start) * sizeof(real);
-    copy(piece.data(), static_cast<real*>(buffer.data()) + start, bytes, cudaMemcpyDeviceToHost);
-    const auto* now = reinterpret_cast<const char*>(piece.data());
-    const auto* before = reinterpret_cast<const char*>(&input[start]);
-    if (std::memcmp(now, before, bytes) == 0) continue;
-    const size_t i = (std::mismatch(now, now + bytes, before).first - now) / sizeof(real);
+  // Copies to pinned memory are several times as fast. Pinning is slow, so the one piece is kept.
+  constexpr size_t most = (16 << 20) / sizeof(real);
+  static real* piece = nullptr;
+  if (piece == nullptr) CUDA_CHECK(cudaMallocHost(&piece, most * sizeof(real)));
+  for (size_t start = 0; start < input.size(); start += most) {
+    const size_t count = std::min(most, input.size() - start);
+    copy(piece, static_cast<real*>(buffer.data()) + start, count * sizeof(real), cudaMemcpyDeviceToHost);
+    const size_t i = first_difference(piece, &input[start], count);
+    if (i == count) continue;
     return formatted("it changed the input %s, first at index %zu, from %g to %g", name, start + i,
                      input[start + i], piece[i]);
   }
@@ -53,16 +67,21 @@ double DeviceArrays::bytes_needed(const Problem& problem, const Size& size) {
 }
 
 void DeviceArrays::wipe() const {
-  for (size_t a = 0; a < buffers_.size(); ++a) {
-    buffers_[a].poison();
-    buffers_[a].write_guards();
-    copy(originals_[a].data(), inputs_[a].data(), originals_[a].bytes(), cudaMemcpyHostToDevice);
+  for (const GuardedBuffer& buffer : buffers_) {
+    buffer.poison();
+    buffer.write_guards();
   }
 }
 
 void DeviceArrays::upload() const {
   for (size_t a = 0; a < buffers_.size(); ++a) {
     copy(buffers_[a].data(), inputs_[a].data(), inputs_[a].size() * sizeof(real), cudaMemcpyHostToDevice);
+  }
+}
+
+void DeviceArrays::keep_originals() const {
+  for (size_t a = 0; a < buffers_.size(); ++a) {
+    copy(originals_[a].data(), buffers_[a].data(), originals_[a].bytes(), cudaMemcpyDeviceToDevice);
   }
 }
 

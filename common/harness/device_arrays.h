@@ -21,6 +21,9 @@ class DeviceArrays {
 
   void upload() const;
 
+  // After an upload, sets aside what `reset` needs.
+  void keep_originals() const;
+
   // Undoes a run: in-place arrays get their inputs back, and outputs are poisoned.
   void reset() const;
 

@@ -3,12 +3,16 @@
 #include <cstddef>
 #include <memory>
 
+#include "harness/host_memory.h"
+
 // Unlike std::vector, this is not cleared by one thread first, which takes seconds at size `large`.
 template <class T>
 class HostArray {
  public:
   HostArray() = default;
-  explicit HostArray(size_t count) : values_(new T[count]), count_(count) {}
+  explicit HostArray(size_t count) : values_(new T[count]), count_(count) {
+    prefer_huge_pages(values_.get(), count * sizeof(T));
+  }
 
   size_t size() const { return count_; }
   T* data() const { return values_.get(); }

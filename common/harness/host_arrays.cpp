@@ -4,19 +4,25 @@
 #include <cmath>
 #include <random>
 
+#include "harness/vectorised.h"
+
+VECTORISED static void draw(real* values, size_t count, double low, double high, std::seed_seq& seed) {
+  std::mt19937_64 random(seed);
+  for (size_t i = 0; i < count; ++i) {
+    // The standard fixes the generator's bits but not its distributions, and inputs must not depend on the
+    // compiler.
+    const double fraction = static_cast<double>(static_cast<int64_t>(random() >> 11)) * 0x1p-53;
+    values[i] = static_cast<real>(low + (high - low) * fraction);
+  }
+}
+
 static void fill_uniformly(const HostArray<real>& values, const Array& array, int seed, int index) {
   constexpr size_t chunk = 1 << 16;
   const size_t count = values.size();
 #pragma omp parallel for if (count > chunk)
   for (size_t start = 0; start < count; start += chunk) {
     std::seed_seq chunk_seed{seed, index, static_cast<int>(start / chunk)};
-    std::mt19937_64 random(chunk_seed);
-    for (size_t i = start; i < std::min(count, start + chunk); ++i) {
-      // The standard fixes the generator's bits but not its distributions, and inputs must not depend on the
-      // compiler.
-      const double fraction = static_cast<double>(static_cast<int64_t>(random() >> 11)) * 0x1p-53;
-      values[i] = static_cast<real>(array.low + (array.high - array.low) * fraction);
-    }
+    draw(&values[start], std::min(chunk, count - start), array.low, array.high, chunk_seed);
   }
 }
 

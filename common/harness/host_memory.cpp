@@ -1,9 +1,11 @@
 #include "harness/host_memory.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
+#include <memory>
 
 #include "harness/text.h"
 
@@ -30,4 +32,9 @@ double host_memory_bytes() {
       bytes = lowest_limit("/sys/fs/cgroup/memory", fields[2], "memory.limit_in_bytes", bytes);
   }
   return bytes;
+}
+
+void prefer_huge_pages(void* start, size_t bytes) {
+  constexpr size_t huge_page = 2 << 20;
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
 }

@@ -9,12 +9,14 @@
 #include <limits>
 
 #include "harness/bad_input.h"
+#include "harness/host_array.h"
 #include "harness/problem.h"
 #include "harness/text.h"
 
 namespace {
 
 const std::string magic = "\x93NUMPY";
+constexpr size_t chunk = 1 << 18;  // values that are read at a time
 
 // C++17 has no 16-bit floating-point type.
 struct Half {
@@ -122,29 +124,36 @@ void NpyReader::parse_shape(const std::string& text) {
 
 void NpyReader::read(real* values, size_t expected_count) {
   if (count_ != expected_count) refuse("it changed while the program ran");
-  constexpr size_t chunk = 1 << 18;
-  std::vector<char> bytes(chunk * item_bytes_);
-  std::vector<real> unordered(fortran_order_ ? count_ : 0);
-  real* const target = fortran_order_ ? unordered.data() : values;
-  for (size_t start = 0; start < count_; start += chunk) {
-    const size_t count = std::min(chunk, count_ - start);
-    if (!file_.read(bytes.data(), static_cast<std::streamsize>(count * item_bytes_))) refuse("it is cut off");
-    convert_(bytes.data(), count, target + start);
-  }
-  if (unordered.empty()) return;
+  if (fortran_order_ && count_ > 0) return read_by_columns(values);
+  read_next(values, count_);
+}
 
-  // In Fortran order the first index runs fastest, so one of our rows is every `rows`-th value.
-  const size_t columns = shape_.back();
-  const size_t rows = count_ / columns;
-#pragma omp parallel for
-  for (size_t row = 0; row < rows; ++row) {
-    size_t first = 0;
-    size_t rest = row;
-    for (int d = static_cast<int>(shape_.size()) - 2; d >= 0; --d) {
-      first = first * shape_[d] + rest % shape_[d];
-      rest /= shape_[d];
+void NpyReader::read_next(real* values, size_t count) {
+  const HostArray<char> bytes(std::min(chunk, count) * item_bytes_);
+  for (size_t start = 0; start < count; start += chunk) {
+    const size_t items = std::min(chunk, count - start);
+    if (!file_.read(bytes.data(), static_cast<std::streamsize>(items * item_bytes_))) refuse("it is cut off");
+    convert_(bytes.data(), items, values + start);
+  }
+}
+
+// In Fortran order the first index runs fastest. A few columns at a time are enough to write whole cache
+// lines of each row.
+void NpyReader::read_by_columns(real* values) {
+  const size_t columns = shape_.back(), rows = count_ / columns;
+  const size_t most = std::min(columns, std::max<size_t>(16, chunk / rows));
+  const HostArray<real> band(most * rows);
+  for (size_t left = 0; left < columns; left += most) {
+    const size_t width = std::min(most, columns - left);
+    read_next(band.data(), width * rows);
+    for (size_t row = 0; row < rows; ++row) {
+      size_t first = 0, rest = row;
+      for (int d = static_cast<int>(shape_.size()) - 2; d >= 0; --d) {
+        first = first * shape_[d] + rest % shape_[d];
+        rest /= shape_[d];
+      }
+      for (size_t j = 0; j < width; ++j) values[row * columns + left + j] = band[first + j * rows];
     }
-    for (size_t j = 0; j < columns; ++j) values[row * columns + j] = unordered[first + j * rows];
   }
 }
 

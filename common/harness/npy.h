@@ -22,6 +22,8 @@ class NpyReader {
   std::string read_header();
   void parse_type(const std::string& type);
   void parse_shape(const std::string& text);
+  void read_next(real* values, size_t count);
+  void read_by_columns(real* values);
 
   std::string path_;
   std::ifstream file_;

@@ -56,13 +56,21 @@ void require_finite(const Problem& problem, const Size& size, const HostArrays<r
   }
 }
 
-// Runs the plain loops on copies of the inputs. Only the results are kept.
+// Runs the plain loops, on copies of the inputs that they change or need in another precision. Only the
+// results are kept.
 template <class T>
 HostArrays<T> solve(const Problem& problem, const Size& size, const HostArrays<real>& inputs,
                     void (*plain_loops)(const Arrays<T>&), double* microseconds = nullptr) {
   HostArrays<T> values;
   Arrays<T> arrays{problem, size, {}};
   for (size_t a = 0; a < inputs.size(); ++a) {
+    if constexpr (std::is_same_v<T, real>) {
+      if (problem.arrays[a].role == Role::input) {
+        values.emplace_back();
+        arrays.pointers.push_back(inputs[a].data());
+        continue;
+      }
+    }
     const size_t count = problem.count(problem.arrays[a], size);
     T* const copy = values.emplace_back(count).data();
     const real* const input = inputs[a].data();

@@ -73,6 +73,7 @@ class Bench {
     CUDA_CHECK(cudaDeviceSynchronize());
     result.prepare_us = gpu_time_of([&] { job = rung.prepare(device_.arguments(), setup); });
     result.upload_us = gpu_time_of([&] { device_.upload(); });
+    device_.keep_originals();
 
     const Job reset = [&] {
       device_.reset();
@@ -125,6 +126,7 @@ class Bench {
     reference_.emplace(problem_, size_, inputs_);
     device_.wipe();
     device_.upload();
+    device_.keep_originals();
   }
 
   int renewals_ = 0;

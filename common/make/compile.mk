@@ -71,8 +71,9 @@ $(HOST_DIR)/%.o: %
 	@mkdir -p $(@D)
 	$(call step,compile,$<)$(HOST_COMPILER) $(HOST_FLAGS) $(DEPENDENCIES) -x c++ -c $< -o $@
 
-# The CPU loops are what the GPU is measured against, so they get the compiler's best.
-$(HOST_DIR)/%/problem.cpp.o: OPTIMIZE := $(if $(filter 1,$(SANITIZE)),-O1,-O3)
+# The CPU loops are what the GPU is measured against, so they get the compiler's best. So does making inputs.
+$(HOST_DIR)/%/problem.cpp.o $(HOST_DIR)/%/cpu_loops.cpp.o $(HOST_DIR)/%/host_arrays.cpp.o: \
+  OPTIMIZE := $(if $(filter 1,$(SANITIZE)),-O1,-O3)
 
 # An exercise's skeleton does not use its parameters yet.
 UNFINISHED = $(if $(findstring /exercises/,$<),$(if $(filter cuda,$(BACKEND)),-Xcompiler=)-Wno-unused-parameter)
