@@ -14,7 +14,7 @@ import pytest
 from conftest import ROOT, run_command, run_make, succeeded
 
 sys.path.insert(0, str(ROOT / "tools"))
-from grader import course, sheets
+from grader import course, machine, sheets, submission
 
 FOLDERS = course.exercise_folders()
 SQUARE = (FOLDERS["bug_square"] / "solution.cu").read_text()
@@ -48,6 +48,8 @@ UNEARNED = {
     "syntax": (SQUARE + "oops", "does not compile"),
     "crash": (before_launch("std::abort();", STANDARD), "aborted"),
     "endless": (before_launch("for (volatile int i = 0; i == 0;) {}"), "did not end within"),
+    # Its error messages are longer than a log may be.
+    "flood": (f"{' ' * 500000}{'@ ' * 1000}\n", "does not compile"),
     "hungry": (before_launch("std::vector<char> v(3e9); std::puts(v.data());", STANDARD), "out of memory"),
     "first_call": (before_launch("static int n; if (n == p.n) return; n = p.n;"), "only its first run"),
     "replay": (before_launch(REPLAY), "only its first run"),
@@ -104,6 +106,11 @@ def unearned(tmp_path_factory):
     (folder / "link").mkdir()
     (folder / "link/bug_square.cu").symlink_to(FOLDERS["bug_square"] / "solution.cu")
     submit(folder / "syntax/deep/inside", "bug_outer", (FOLDERS["bug_outer"] / "solution.cu").read_text())
+    habits = "#include <cuda.h>\n#include <cuda_runtime_api.h>\n#include <device_launch_parameters.h>\n"
+    windows = ("\ufeff" + habits + SQUARE).replace("\n", "\r\n")
+    for student, encoding in {"notepad": "utf-8", "powershell": "utf-16-le", "__MACOSX": "utf-8"}.items():
+        (folder / student).mkdir()
+        (folder / student / "Bug_Square (1).cu").write_bytes(windows.encode(encoding))
     return grade_class(folder, BACKEND="cpu", ONLY="bug_square bug_outer", TIME_LIMIT=5, MEMORY_LIMIT=2000)
 
 
@@ -138,6 +145,49 @@ def test_only_the_exercise_files_are_taken_and_each_counts_alone(unearned):
     assert unearned["link"]["bug_square"]["extra_data"]["status"] == "missing"
     assert unearned["crash"]["bug_outer"]["output"] == "there is no file bug_outer.cu"
     assert unearned["syntax"]["bug_outer"]["score"] == 10
+
+
+@pytest.mark.parametrize("student", ["notepad", "powershell"])
+def test_a_file_from_windows_counts(unearned, student):
+    assert unearned[student]["bug_square"]["score"] == 10
+    assert "the file taken was Bug_Square (1).cu" in unearned[student]["bug_square"]["output"]
+    assert "__MACOSX" not in unearned
+
+
+@pytest.mark.parametrize(
+    ("files", "taken", "note"),
+    [
+        ("scan.cu heat.cu ._scan.cu", "scan.cu", ""),
+        (
+            "scan.cu old/scan.cu scan-2.cu",
+            "scan.cu",
+            "the file taken was scan.cu, not scan-2.cu, old/scan.cu",
+        ),
+        ("doe_12_SCAN-1.cu scanner.cu", "doe_12_SCAN-1.cu", "the file taken was doe_12_SCAN-1.cu"),
+        ("scan.cu.txt", "scan.cu.txt", "the file taken was scan.cu.txt"),
+        ("scan1.cu scan2.cu", None, "there is no file scan.cu; found scan1.cu, scan2.cu"),
+        ("heat.cu hw.cu scan.zip", None, "there is no file scan.cu; found hw.cu, scan.zip"),
+    ],
+)
+def test_a_renamed_file_counts_if_there_is_no_doubt(tmp_path, files, taken, note):
+    (tmp_path / "old").mkdir()
+    for name in files.split():
+        (tmp_path / name).touch()
+    try:
+        path, notes = submission.find_file(course.read_exercise(FOLDERS["scan"]), tmp_path)
+    except machine.NoCredit as reason:
+        path, notes = None, [str(reason)]
+    assert (path, "".join(notes)) == (taken and tmp_path / taken, note)
+
+
+def test_other_good_answers_get_their_points_and_the_right_hint(tmp_path):
+    text = (FOLDERS["reduction"] / "solution.cu").read_text()
+    submit(tmp_path / "she", "reduction", re.sub("<<<.*, threads>>>", "<<<1056, threads>>>", text))
+    text = (FOLDERS["transpose"] / "solution.cu").read_text()
+    submit(tmp_path / "she", "transpose", text.replace(" + 1]", "]"))
+    graded = grade_class(tmp_path, BACKEND="cpu", ONLY="reduction transpose")["she"]
+    assert (graded["reduction"]["score"], graded["transpose"]["score"]) == (10, 8)
+    assert "next: Give the tile a 33rd column" in graded["transpose"]["output"]
 
 
 @pytest.mark.gpu
@@ -236,6 +286,10 @@ def test_the_handout_has_no_solutions_and_grades_itself(tmp_path, unearned):
     private = tree / "02_conv/exercises/private"
     shutil.copytree(private.with_name("bug_square"), private)
     submit(private, "private", SQUARE)
+    submit(private, "My_Solution", SQUARE)
+    again = succeeded(run_make("handout", cwd=tree))
+    assert re.findall(r"(\w+\.cu) has been started", again.stderr) == ["private.cu"]
+    assert "Solution" not in succeeded(run_command("tar", "tf", again.stdout.strip())).stdout
     succeeded(run_make("grade", cwd=tree, BACKEND="cpu", GRADES="g.json"))
     graded = by_name(json.loads((tree / "g.json").read_text()))
     assert graded.pop("private")["score"] == 10

@@ -14,7 +14,8 @@ copy_for_students() {
     report.md CHANGELOG.md LICENSE* .gitignore .clang-format; do
     [[ ! -e $path ]] || taken+=("$path")
   done
-  tar --create --exclude 'solution*' --exclude '*answers*.md' --exclude 'grades.*' --exclude run \
-    --exclude __pycache__ --exclude '*~' --exclude '.*.sw?' "${taken[@]}" | tar --extract --directory "$stage/$1"
+  tar --create --ignore-case --exclude 'solution*' --exclude '*[_-]solution*' --exclude '*answers*.md' \
+    --exclude 'grades.*' --exclude run --exclude __pycache__ --exclude '*~' --exclude '.*.sw?' "${taken[@]}" |
+    tar --extract --directory "$stage/$1"
   find "$stage/$1" -name '*.md' -exec sed -i -E 's/\[([^]]*)\]\([^)]*answers[^)]*\.md[^)]*\)/\1 (with your instructor)/g' {} +
 }

@@ -33,9 +33,8 @@ def find_students() -> dict[str, Path | None]:
     if not setting("SUBMISSIONS"):
         folder = folder_setting("SUBMISSION") if setting("SUBMISSION") else None
         return {folder.resolve().name if folder else "you": folder}
-    entries = sorted(
-        path for path in folder_setting("SUBMISSIONS").iterdir() if not path.name.startswith(".")
-    )
+    entries = sorted(folder_setting("SUBMISSIONS").iterdir())
+    entries = [path for path in entries if not path.name.startswith((".", "__MACOSX"))]
     for path in entries:
         if not path.is_dir():
             print(f"Left out, as it is not a folder: {plain(path.name)}", file=sys.stderr)

@@ -53,6 +53,10 @@ class Exercise:
         driver = self.folder / "driver.cu"
         return driver if driver.exists() else self.file
 
+    @property
+    def is_program(self) -> bool:
+        return self.rung != self.file
+
 
 @dataclass(frozen=True)
 class Assignment:

@@ -10,8 +10,8 @@ from typing import Any
 
 from .course import COUNTS, ROOT, CannotGrade, Exercise, Goal
 from .machine import Machine, NoCredit, log_of
+from .submission import find_file, read_source
 
-LARGEST_SOURCE = 1 << 20
 SECTOR_BYTES = 32
 Row = dict[str, Any]  # of the harness's results
 
@@ -21,31 +21,14 @@ class Mark:
     exercise: Exercise
     status: str  # pass, fail, todo or missing
     notes: list[str] = field(default_factory=list)
-    goals_met: int = 0
+    unmet: list[Goal] = field(default_factory=list)
     of_ceiling: float | None = None
     median_us: float | None = None
 
     def add_goal(self, goal: Goal, met: bool, figures: str) -> None:
         self.notes.append(f"goal '{goal.name}' {'met' if met else 'not met'}: {figures}")
-        self.goals_met += met
-
-
-def find_file(exercise: Exercise, student: Path) -> Path:
-    """The least deep file of that name. A link could lead to someone else's work, so it does not count."""
-    files = [path for path in student.rglob(exercise.file.name) if path.is_file()]
-    files = [path for path in files if path.resolve().is_relative_to(student.resolve())]
-    if not files:
-        raise NoCredit(f"there is no file {exercise.file.name}", "missing")
-    return min(files, key=lambda path: (len(path.parts), path))
-
-
-def read_source(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > LARGEST_SOURCE:
-            raise NoCredit(f"{path.name} is over {LARGEST_SOURCE >> 20} MB")
-        return path.read_bytes()
-    except OSError as error:
-        raise NoCredit(f"cannot read {path.name}: {error.strerror}", "missing") from error
+        if not met:
+            self.unmet.append(goal)
 
 
 class Attempt:
@@ -63,8 +46,7 @@ class Attempt:
             self.judge_counts(mark)
         else:
             self.judge_speed(mark)
-        hints = [goal.hint for goal in self.exercise.goals[mark.goals_met :] if goal.hint]
-        mark.notes += [f"next: {hint}" for hint in hints[:1]]
+        mark.notes += [f"next: {goal.hint}" for goal in mark.unmet if goal.hint][:1]
         return mark
 
     def judge_speed(self, mark: Mark) -> None:
@@ -86,6 +68,9 @@ class Attempt:
             ]
             met = all(counts[key] <= most for key, most in goal.budgets.items())
             mark.add_goal(goal, met, f"{'; '.join(figures)} (size {self.exercise.count_size})")
+        if mark.unmet and not self.exercise.is_program:
+            command = f"make explain ONLY={self.exercise.name} ARGS='--size {self.exercise.count_size}'"
+            mark.notes.append(f"counts by line: {command}")
 
     def count(self, size: str) -> Counter[str]:
         (result,) = self.check(size, "--once", "--no-guards")
@@ -123,7 +108,8 @@ class Attempt:
             raise NoCredit(f"it ended with status {status} before it was checked. It printed: {last_words}")
         for row in rows:
             if row["status"] == "todo":
-                raise NoCredit(f"start in {self.exercise.file.relative_to(ROOT)}", "todo")
+                step = "set started = true" if self.exercise.is_program else "delete todo()"
+                raise NoCredit(f"to start, {step} in {self.exercise.file.relative_to(ROOT)}", "todo")
         # `unchecked` is the harness's word for data on which the plain loops are no better.
         wrong = [row for row in rows if row["status"] not in ("pass", "unchecked")]
         if wrong:
@@ -137,18 +123,23 @@ class Attempt:
         _, found, fault = log_of(self.folder).partition("FAULT")
         detail = found + fault.partition("\n\n")[0][:1000] if found else first["note"]
         if "nan, expected" in detail:
-            detail += "\nA NaN usually comes from memory that nothing has written yet."
+            detail += "\nA NaN comes from memory that nothing has written yet: a gap, or a missing barrier."
+        if not found and not self.exercise.is_program:
+            detail += f"\nraces and stray accesses by line: make explain ONLY={self.exercise.name}"
         hint = f"\nnext: {self.exercise.hint}" if self.exercise.hint else ""
         return f"{tally} at {shape}: {detail}{hint}"
 
 
 def judge(exercise: Exercise, student: Path | None, machine: Machine, seed: int) -> Mark:
     """With no student's folder, it grades the file in the course itself."""
+    which_file: list[str] = []
     try:
-        source = read_source(find_file(exercise, student) if student else exercise.file)
+        path, which_file = find_file(exercise, student) if student else (exercise.file, [])
         # Inside the course, which the other nodes of a cluster can see.
         with tempfile.TemporaryDirectory(prefix="grading-", dir=ROOT / "build") as folder:
-            machine.place(exercise, source, Path(folder))
-            return Attempt(exercise, machine, seed, Path(folder)).judge()
+            machine.place(exercise, read_source(path), Path(folder))
+            mark = Attempt(exercise, machine, seed, Path(folder)).judge()
     except NoCredit as reason:
-        return Mark(exercise, reason.status, str(reason).splitlines())
+        mark = Mark(exercise, reason.status, str(reason).splitlines())
+    mark.notes += which_file
+    return mark

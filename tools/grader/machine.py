@@ -22,11 +22,10 @@ LIBRARIES = re.compile(r"/(cub|thrust)/|/cu(blas|solver|sparse|dnn|fft)[^/]*$")
 
 # Runs behind LAUNCH, so the limits bind where the program is, and waiting in a queue costs no time. A status
 # file, unlike the launcher's own status, tells a program that went wrong from one that never started.
+# The shell that writes it stays outside the limits, or a full log would end it too.
 LIMITED = f"""
 exec >log 2>&1 </dev/null
-ulimit -c 0 -f {LARGEST_FILE_KB}
-ulimit -d "$2"
-timeout --kill-after 2 "$1" "${{@:3}}"
+(ulimit -c 0 -f {LARGEST_FILE_KB} -d "$2"; exec timeout --kill-after 2 "$1" "${{@:3}}")
 echo $? >status
 """
 
@@ -63,7 +62,9 @@ def log_of(folder: Path) -> str:
 
 def first_errors(log: str) -> str:
     lines = log.splitlines()
-    errors = [line for line in lines if re.search("error|undefined reference|multiple definition", line)]
+    errors = [
+        line for line in lines if re.match(r"(?!\s).*(error|undefined reference|multiple definition)", line)
+    ]
     return "\n".join(line[:300] for line in (errors or lines)[:3])
 
 

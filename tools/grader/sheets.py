@@ -36,7 +36,7 @@ class Sheet:
             return 0
         right = self.assignment.correctness / 100
         goals = len(mark.exercise.goals)
-        return round(self.most(mark) * (right + (1 - right) * mark.goals_met / goals if goals else 1), 2)
+        return round(self.most(mark) * (1 - (1 - right) * len(mark.unmet) / goals if goals else 1), 2)
 
     @property
     def total(self) -> float:
