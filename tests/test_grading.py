@@ -49,7 +49,7 @@ UNEARNED = {
     "crash": (before_launch("std::abort();", STANDARD), "aborted"),
     "endless": (before_launch("for (volatile int i = 0; i == 0;) {}"), "did not end within"),
     # Its error messages are longer than a log may be.
-    "flood": (f"{' ' * 500000}{'@ ' * 1000}\n", "does not compile"),
+    "flood": (("@" * 3000 + "\n") * 10, "does not compile"),
     "hungry": (before_launch("std::vector<char> v(3e9); std::puts(v.data());", STANDARD), "out of memory"),
     "first_call": (before_launch("static int n; if (n == p.n) return; n = p.n;"), "only its first run"),
     "replay": (before_launch(REPLAY), "only its first run"),
@@ -183,11 +183,15 @@ def test_a_renamed_file_counts_if_there_is_no_doubt(tmp_path, files, taken, note
 def test_other_good_answers_get_their_points_and_the_right_hint(tmp_path):
     text = (FOLDERS["reduction"] / "solution.cu").read_text()
     submit(tmp_path / "she", "reduction", re.sub("<<<.*, threads>>>", "<<<1056, threads>>>", text))
-    text = (FOLDERS["transpose"] / "solution.cu").read_text()
-    submit(tmp_path / "she", "transpose", text.replace(" + 1]", "]"))
-    graded = grade_class(tmp_path, BACKEND="cpu", ONLY="reduction transpose")["she"]
-    assert (graded["reduction"]["score"], graded["transpose"]["score"]) == (10, 8)
-    assert "next: Give the tile a 33rd column" in graded["transpose"]["output"]
+    # Four adjacent columns a thread meet the second goal, and miss the first by their bank conflicts.
+    text = (FOLDERS["product_nt"] / "solution.cu").read_text()
+    text = text.replace("x + n * lanes", "x * each + n").replace(
+        "x + n % each * lanes", "x * each + n % each"
+    )
+    submit(tmp_path / "she", "product_nt", text)
+    graded = grade_class(tmp_path, BACKEND="cpu", ONLY="reduction product_nt")["she"]
+    assert (graded["reduction"]["score"], graded["product_nt"]["score"]) == (10, 8)
+    assert "neighbouring columns" in graded["product_nt"]["output"]
 
 
 @pytest.mark.gpu
@@ -239,6 +243,7 @@ def test_no_cell_is_a_formula():
         ({"GRADES": "nowhere/g.csv"}, "cannot be written"),
         ({"GRADES": "g.xlsx"}, ".csv or .json"),
         ({"TIME_LIMIT": "soon"}, "must be a number"),
+        ({"PYTHON": "false"}, "needs Python 3.10 or later"),
     ],
 )
 def test_bad_settings_are_named(variables, message):
@@ -280,6 +285,7 @@ def test_the_handout_has_no_solutions_and_grades_itself(tmp_path, unearned):
     succeeded(run_command("tar", "xf", archive.name, cwd=tmp_path))
     tree = tmp_path / "cuda-ladder"
     assert not [page for page in tree.rglob("*.md") if re.search(r"\]\([^)]*answers", page.read_text())]
+    assert "has no test suite" in run_make("test", cwd=tree).stderr
     lend_harness(tree)
 
     # A private exercise is one more folder.

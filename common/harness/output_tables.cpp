@@ -186,7 +186,8 @@ void print_tables(const Run& run) {
   if (emulated) {
     std::puts("Kernels are emulated on the CPU: their results are checked, and there are no GPU times.");
   } else if (run.options.once && !checking) {
-    std::puts("One launch each, with no warm-up: times include loading the kernels.");
+    std::puts(
+        "One launch each, with no warm-up: times include loading the kernels, so do not rank rungs by them.");
   } else if (!std::isnan(run.gpu.gflop_per_s)) {
     std::printf("Measured ceilings: read %.0f GB/s, copy %.0f GB/s, multiply-add %.0f GFLOP/s\n",
                 run.gpu.read_gb_per_s, run.gpu.copy_gb_per_s, run.gpu.gflop_per_s);

@@ -1,17 +1,17 @@
 # The targets for exercises and for those who teach. docs/grading.md describes them.
 
 # The grader reads make's other variables from its environment.
-GRADER = PYTHONPATH=$(ROOT)/tools $(or $(PYTHON),python3) -m grader
+GRADER = python=$$($(SCRIPTS)/python.sh) && $(DRY_RUN) env LESSON=$(LESSON) PYTHONPATH=$(ROOT)/tools "$$python" -m grader
 
 .PHONY: grade handout autograder
 grade:
-	+@$(DRY_RUN) env LESSON=$(LESSON) $(GRADER)
+	+@$(GRADER)
 
 handout:
 	@$(SCRIPTS)/handout.sh "$(or $(DESTDIR),$(ROOT))"
 
 autograder:
-	@points=$$(LESSON=$(LESSON) $(GRADER) --print-assignment) && \
+	@points=$$($(GRADER) --print-assignment) && \
 	  $(SCRIPTS)/autograder.sh "$(or $(DESTDIR),$(ROOT))" <<<"$$points"
 
 # What the grader asks of make: why the graded programs could not use a GPU, if so, and the parts of kit.mk.

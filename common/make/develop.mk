@@ -2,6 +2,7 @@
 
 .PHONY: test lint
 test:
+	$(if $(wildcard $(ROOT)/tests),,$(error the students' copy has no test suite; make check and make grade test your work))
 	@python=$$($(SCRIPTS)/python.sh test) && cd $(ROOT) && $(LAUNCH) "$$python" -m pytest $(ARGS)
 
 # Every linter runs, whatever the others find.

@@ -20,5 +20,5 @@ figures:
 sweep:
 	+@$(need_problems)$(if $(filter cpu,$(BACKEND)),obstacle="The emulator has no times.",$(find_obstacle)); \
 	  [ -z "$$obstacle" ] || { printf '%s\n' "$$obstacle" "make sweep needs a GPU." >&2; exit 3; }; \
-	  $(call build,program,BACKEND=cuda) && \
-	  $(call report_tool,$(or $(PYTHON),python3),sweep) --program '$(subst ','\'',$(LAUNCH) $(PROGRAM_COMMAND))' $(ARGS)
+	  python=$$($(SCRIPTS)/python.sh) && $(call build,program,BACKEND=cuda) && \
+	  $(call report_tool,"$$python",sweep) --program '$(subst ','\'',$(LAUNCH) $(PROGRAM_COMMAND))' $(ARGS)

@@ -17,7 +17,7 @@ start = $(if $(BACKEND),obstacle=,$(find_obstacle)); \
   if [ -z "$$obstacle" ]; then \
     $(call build,program) && $(DRY_RUN) $(LAUNCH) $(PROGRAM_COMMAND) $(call arguments,$1); \
   else \
-    printf '%s\n' "$$obstacle" "Running on the CPU emulator instead." >&2; \
+    printf '%s\n' "$$obstacle" "Running on the CPU emulator instead. For a ./run that does so: make BACKEND=cpu" >&2; \
     $(call build,program,BACKEND=cpu PROGRAM=$(EMULATED)) && $(EMULATED) $(call arguments,$1); \
   fi
 
