@@ -225,3 +225,11 @@ def test_a_good_run_is_quiet_and_never_says_failed(run, form):
 def test_results_that_cannot_be_written_are_an_error(program, form):
     finished = run_command("bash", "-c", f'"$0" gemm --size 5 --format {form} >/dev/full', program)
     assert_refused(finished, "cannot write the results", "No space left")
+
+
+def test_the_emulator_warns_of_a_size_for_a_gpu(build):
+    program = build(BACKEND="cpu")
+    slow, quick = (
+        succeeded(run_command(program, "gemm", "--rung", "library", "--size", n)) for n in (2048, 64)
+    )
+    assert "GEMM at 2048x2048x2048 takes minutes" in slow.stderr and quick.stderr == ""

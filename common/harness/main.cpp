@@ -11,6 +11,19 @@
 #include "harness/output.h"
 #include "harness/progress.h"
 #include "harness/runner.h"
+#include "harness/sizes.h"
+
+// The lessons suggest sizes for a GPU, and without this a student would think that the program hangs.
+static void warn_if_slow(const std::vector<Trial>& trials) {
+  constexpr double most_operations = 1e10;  // some ten seconds of a core for each run of a rung
+  for (const Trial& trial : trials) {
+    if (trial.problem().operations(trial.size) <= most_operations) continue;
+    std::fprintf(stderr,
+                 "On the emulator, %s at %s takes minutes or more. Ctrl-C stops it; --size mini is quick.\n",
+                 trial.problem().name, size_text(trial.problem(), trial.size).c_str());
+    return;
+  }
+}
 
 static void run_trials(const std::vector<Trial>& trials, Run& run) {
   std::optional<journal::DivertedOutput> diverted;
@@ -30,6 +43,7 @@ static bool run_and_print(const Options& options, char** argv) {
   Run run{options, open_gpu(options.device), {}};
   if (!emulated && !options.once) measure_ceilings_of(run.gpu);
   for (const Trial& trial : trials) require_memory(trial, options);
+  if (emulated) warn_if_slow(trials);
   run_trials(trials, run);
 
   std::vector<Result> results = journal::results();
