@@ -74,6 +74,11 @@ def rows(mutants):
     }
 
 
+def test_later_rungs_get_all_of_a_large_input(mutants):
+    """They are uploaded in pieces."""
+    assert_all_pass(results_of(mutants, "gemm", "--rung", "1,91", "--size", "2500x1x2400", "--once"))
+
+
 def test_a_change_at_the_end_of_a_large_input_is_found(mutants):
     """Inputs are compared in pieces."""
     (row,) = results_of(mutants, "gemm", "--rung", 19, "--size", "2500x1x2400", "--no-check", status=1)

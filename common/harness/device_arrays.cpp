@@ -12,9 +12,29 @@ static void copy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) 
   if (bytes > 0) CUDA_CHECK(cudaMemcpy(to, from, bytes, kind));
 }
 
+// Copies to and from pinned memory are several times as fast. Pinning is slow, so arrays pass through one
+// piece of it, and the CPU's threads share each piece in stretches.
+constexpr size_t piece_length = (16 << 20) / sizeof(real), stretch = 1 << 16;
+
+static real* pinned_piece() {
+  static real* piece = nullptr;
+  if (piece == nullptr) CUDA_CHECK(cudaMallocHost(&piece, piece_length * sizeof(real)));
+  return piece;
+}
+
+static void upload_in_pieces(const GuardedBuffer& buffer, const HostArray<real>& input) {
+  real* const piece = pinned_piece();
+  for (size_t start = 0; start < input.size(); start += piece_length) {
+    const size_t count = std::min(piece_length, input.size() - start);
+#pragma omp parallel for if (count > 16 * stretch)
+    for (size_t i = 0; i < count; i += stretch)
+      std::copy_n(&input[start + i], std::min(stretch, count - i), piece + i);
+    copy(static_cast<real*>(buffer.data()) + start, piece, count * sizeof(real), cudaMemcpyHostToDevice);
+  }
+}
+
 // The first index at which the bits differ, or `count`. Going by bits, an input that holds NaN equals itself.
 static size_t first_difference(const real* a, const real* b, size_t count) {
-  constexpr size_t stretch = 1 << 16;
   size_t first = count;
 #pragma omp parallel for reduction(min : first) if (count > 16 * stretch)
   for (size_t start = 0; start < count; start += stretch) {
@@ -28,12 +48,9 @@ static size_t first_difference(const real* a, const real* b, size_t count) {
 
 static std::string changed_input(const GuardedBuffer& buffer, const HostArray<real>& input,
                                  const char* name) {
-  // Copies to pinned memory are several times as fast. Pinning is slow, so the one piece is kept.
-  constexpr size_t most = (16 << 20) / sizeof(real);
-  static real* piece = nullptr;
-  if (piece == nullptr) CUDA_CHECK(cudaMallocHost(&piece, most * sizeof(real)));
-  for (size_t start = 0; start < input.size(); start += most) {
-    const size_t count = std::min(most, input.size() - start);
+  real* const piece = pinned_piece();
+  for (size_t start = 0; start < input.size(); start += piece_length) {
+    const size_t count = std::min(piece_length, input.size() - start);
     copy(piece, static_cast<real*>(buffer.data()) + start, count * sizeof(real), cudaMemcpyDeviceToHost);
     const size_t i = first_difference(piece, &input[start], count);
     if (i == count) continue;
@@ -77,6 +94,10 @@ void DeviceArrays::upload() const {
   for (size_t a = 0; a < buffers_.size(); ++a) {
     copy(buffers_[a].data(), inputs_[a].data(), inputs_[a].size() * sizeof(real), cudaMemcpyHostToDevice);
   }
+}
+
+void DeviceArrays::upload_quickly() const {
+  for (size_t a = 0; a < buffers_.size(); ++a) upload_in_pieces(buffers_[a], inputs_[a]);
 }
 
 void DeviceArrays::keep_originals() const {

@@ -19,7 +19,9 @@ class DeviceArrays {
   // Leaves no value in any array, and mends whatever the stray writes of an earlier rung may have hit.
   void wipe() const;
 
+  // The first is the plain cudaMemcpy that a program would use, and whose time is reported.
   void upload() const;
+  void upload_quickly() const;
 
   // After an upload, sets aside what `reset` needs.
   void keep_originals() const;

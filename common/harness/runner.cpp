@@ -72,7 +72,12 @@ class Bench {
     device_.wipe();
     CUDA_CHECK(cudaDeviceSynchronize());
     result.prepare_us = gpu_time_of([&] { job = rung.prepare(device_.arguments(), setup); });
-    result.upload_us = gpu_time_of([&] { device_.upload(); });
+    if (upload_us_) {
+      device_.upload_quickly();
+    } else {
+      upload_us_ = gpu_time_of([&] { device_.upload(); });
+    }
+    result.upload_us = *upload_us_;
     device_.keep_originals();
 
     const Job reset = [&] {
@@ -125,11 +130,12 @@ class Bench {
     inputs_ = generate_inputs(problem_, size_, options_.seed ^ ++renewals_);
     reference_.emplace(problem_, size_, inputs_);
     device_.wipe();
-    device_.upload();
+    device_.upload_quickly();
     device_.keep_originals();
   }
 
   int renewals_ = 0;
+  std::optional<double> upload_us_;  // measured for the first rung
   const Problem& problem_;
   const Size& size_;
   const Options& options_;
