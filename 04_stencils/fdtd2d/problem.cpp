@@ -45,6 +45,6 @@ PROBLEM(problem) {
   problem.mini = {{67, 141}, 11};
   problem.standard = {{2048, 2048}, 500};
   problem.large = {{8192, 8192}, 100};
-  // Inner tiles, aligned and not; narrow tiles side by side.
-  problem.awkward = {{{150, 260}, 27}, {{131, 299}, 20}, {{700, 37}, 9}};
+  // Inner tiles, aligned and not; tall tiles over several passes; flat ones; a pass in place.
+  problem.awkward = {{{150, 260}, 27}, {{131, 299}, 20}, {{700, 37}, 90}, {{9, 2100}, 12}, {{403, 601}, 2}};
 }

@@ -5,6 +5,7 @@
 using namespace stencils;
 
 PREPARED_RUNG(Jacobi1d p, Setup&) {
+  if (p.steps == 0) return [] {};
   const Launches launches = quickest_launches(p);
   return [=] { launches.run(p); };
 }

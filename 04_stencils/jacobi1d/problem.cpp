@@ -33,5 +33,6 @@ PROBLEM(problem) {
   problem.mini = {{1501}, 21};
   problem.standard = {{4096}, 10000};
   problem.large = {{16777216}, 1000};
-  problem.awkward = {{{512}, 9}, {{1100}, 500}, {{30002}, 43}};  // one whole tile, several passes, long tiles
+  // One whole tile; several passes; long tiles; a pass in place.
+  problem.awkward = {{{512}, 9}, {{1100}, 500}, {{30002}, 43}, {{1000003}, 3}};
 }

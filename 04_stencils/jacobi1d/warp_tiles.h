@@ -2,8 +2,7 @@
 #pragma once
 
 #include "blocks/early_launch.h"
-#include "blocks/stencil/patch.h"
-#include "blocks/stencil/tiling.h"
+#include "blocks/stencil/seams.h"
 #include "jacobi1d.h"
 
 namespace stencils {
@@ -25,9 +24,9 @@ __device__ __forceinline__ Row step(const Row& now, Border border) {
 }
 
 // Promising no more than one block an SM lets the compiler spend registers on keeping a lone warp busy.
-template <int packs, bool sticks_out>
+template <int packs, bool sticks_out, bool has_seams>
 __global__ static void __launch_bounds__(warps_per_block* warp_size, 1)
-    advance_tiles(const real* from, real* to, Tiling tiles, int steps) {
+    advance_tiles(const real* from, real* to, const real* seams, Tiling tiles, int steps) {
   constexpr int columns = Row<packs>::columns;
   const int index = blockIdx.x * warps_per_block + threadIdx.y;
   if (index >= tiles.count) return;
@@ -46,13 +45,13 @@ __global__ static void __launch_bounds__(warps_per_block* warp_size, 1)
   wait_for_earlier_kernels();
 #pragma unroll
   for (int k = 0, j = tile.first + lane; k < columns; ++k, j += warp_size)
-    carried(k) = !sticks_out || j < n ? from[j] : 0;
+    carried(k) = !sticks_out || j < n ? (has_seams && !tile.keeps(j) ? seams : from)[j] : 0;
   __syncwarp();
   Row<packs> cells;
 #pragma unroll
   for (int k = 0; k < packs; ++k) cells.pack[k] = rows[lane].pack[k];
 
-  const Border<1, columns, sticks_out> border(0, tile.first + lane * columns, 1, n);
+  const Border<1, columns, false, sticks_out> border(0, tile.first + lane * columns, 1, n);
   // Within a group, one step's shuffles travel while the rest of the step before is worked out.
   constexpr int group = packs > 4 ? 2 : 8;
   int t = 0;
@@ -75,17 +74,19 @@ __global__ static void __launch_bounds__(warps_per_block* warp_size, 1)
 
 // A way to do the whole job with a launch for each pass, and its estimated time in clock cycles.
 struct Launches {
-  void (*kernel)(const real*, real*, Tiling, int);
+  void (*kernel)(const real*, real*, const real*, Tiling, int);
   Tiling tiles;
   Passes passes;
   double cycles;
 
   void run(Jacobi1d p) const {
     real* const buffers[] = {p.A, p.B};
+    // As a grid, the array is a single row, which needs no pitch.
+    if (passes.in_place()) save_seams<1>({1, p.n, {{{p.A}, 0}, {{p.B}, 0}}}, {{1, 1, 0}, tiles});
     for (int pass = 0; pass < passes.count; ++pass) {
+      real* const to = buffers[passes.in_place() ? 0 : 1 - pass % 2];
       launch_early(kernel, ceil_div(tiles.count, warps_per_block), dim3(warp_size, warps_per_block), 0,
-                   nullptr, buffers[passes.source(pass)], buffers[passes.target(pass)], tiles,
-                   passes.steps_in(pass));
+                   nullptr, buffers[pass % 2], to, p.B, tiles, passes.steps_in(pass));
     }
   }
 };
@@ -94,16 +95,20 @@ template <int packs, bool sticks_out = false>
 Launches plan_launches(Jacobi1d p) {
   constexpr int columns = Row<packs>::columns, size = columns * warp_size;
   // With one warp on each scheduler, an instruction takes a cycle.
-  constexpr int step_cycles = 2 * columns + 8, transfer_steps = 40, launch_cycles = 2000;
+  constexpr int step_cycles = 2 * columns + 8, transfer_steps = 20, launch_cycles = 2000;
   const int schedulers = warps_per_block * device_attribute(cudaDevAttrMultiProcessorCount);
-  const auto tiles = [&](int steps) { return Tiling(p.n, size, p.n <= size ? 0 : steps); };
-  const auto cycles = [&](int steps) {
-    return 1.0 * ceil_div(tiles(steps).count, schedulers) * (steps + transfer_steps) * step_cycles +
-           launch_cycles;
+  const auto tiles = [&](Passes passes) {
+    return Tiling(p.n, size, p.n <= size ? 0 : round_up(passes.longest(), pack_size));
   };
-  const Passes passes = p.n <= size ? Passes{p.steps, 1} : quickest_passes(p.steps, size * 7 / 16, cycles);
-  return {advance_tiles<packs, sticks_out>, tiles(passes.longest()), passes,
-          passes.count * cycles(passes.longest())};
+  const auto cycles = [&](Passes passes) {
+    const double waves = ceil_div(tiles(passes).count, schedulers);
+    const double launches = passes.in_place() ? 3 : passes.count;  // saving the seams takes as long as two
+    return waves * (p.steps + 1.0 * passes.count * transfer_steps) * step_cycles + launches * launch_cycles;
+  };
+  const auto [passes, time] = quickest_passes(p.steps, p.n <= size ? p.steps : size * 7 / 16, cycles);
+  const bool has_seams = passes.in_place() && p.n > size;
+  return {has_seams ? advance_tiles<packs, false, true> : advance_tiles<packs, sticks_out, false>,
+          tiles(passes), passes, time};
 }
 
 // Long tiles waste less on halos. Short ones spread a short array over more warps.

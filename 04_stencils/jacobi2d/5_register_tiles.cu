@@ -6,7 +6,10 @@
 
 using namespace stencils;
 
-// 128 by 128 floats. With two blocks on an SM, one can compute while the other waits for memory.
-using HalfAnSm = Shape</*rows*/ 16, /*packs*/ 1, /*warps*/ 8, /*blocks_per_sm*/ 2>;
+// Up to 256 by 128 floats. Large grids get half of that, so that an SM holds two blocks: one can compute
+// while the other waits for memory.
+using Patches = Shape</*rows*/ 16, /*packs*/ 1, /*warps*/ 16>;
 
-PREPARED_RUNG(Jacobi2d p, Setup&) { return in_register_tiles<HalfAnSm>(JacobiStep{}, grid_of(p), p.steps); }
+PREPARED_RUNG(Jacobi2d p, Setup& setup) {
+  return in_register_tiles<Patches>(JacobiStep{}, grid_of(p, setup), p.steps, setup).prepare();
+}

@@ -11,7 +11,8 @@ namespace stencils {
 
 struct JacobiStep {
   static constexpr int fields = 1;
-  static constexpr int transfer_steps = 18;  // 8 bytes, at 11 instructions a byte, over 5 instructions a step
+  static constexpr int transfer_steps = 16;  // 8 bytes, at 10 instructions a byte and 5 a step
+  static constexpr bool any_width = false;
 
   // For each cell of `row`, its right neighbour plus its lower one.
   template <class Row>
@@ -63,6 +64,10 @@ struct JacobiStep {
   }
 };
 
-inline Grid<1> grid_of(Jacobi2d p) { return {p.n, p.n, {{{p.A}}, {{p.B}}}}; }
+// B serves as the second copy, unless its rows need padding.
+inline Grid<1> grid_of(Jacobi2d p, Setup& setup) {
+  const Fields<1> A{{p.A}, p.n}, B{{p.B}, p.n};
+  return {p.n, p.n, {A, B.is_aligned() ? B : padded_copy<1>(p.n, p.n, setup)}};
+}
 
 }  // namespace stencils

@@ -37,5 +37,6 @@ PROBLEM(problem) {
   problem.mini = {{141}, 11};
   problem.standard = {{1000}, 20};
   problem.large = {{8192}, 100};
-  problem.awkward = {{{260}, 45}, {{301}, 26}};  // inner tiles over several passes, aligned and not
+  // Inner tiles over several passes, aligned and not; a pass in place.
+  problem.awkward = {{{260}, 45}, {{301}, 76}, {{1102}, 2}};
 }

@@ -6,10 +6,17 @@
 
 namespace stencils {
 
-// The arrays that a stencil updates, all of one shape.
+// The arrays that a stencil updates, all of one shape. Their rows begin `pitch` cells apart.
 template <int fields>
 struct Fields {
   real* at[fields];
+  int pitch;
+
+  // The arrays themselves begin where cudaMalloc puts them.
+  __host__ __device__ bool is_aligned() const { return pitch % pack_size == 0; }
+  // Padding may take an index past the largest int.
+  __device__ unsigned index(int i, int j) const { return static_cast<unsigned>(i) * pitch + j; }
+  __device__ real* cell(int f, int i, int j) const { return at[f] + index(i, j); }
 };
 
 // A grid of height by width cells, and room for a second copy of it.
@@ -18,31 +25,28 @@ struct Grid {
   int height, width;
   Fields<fields> buffers[2];
 
-  bool is_aligned() const {
-    const auto aligned = [&](const real* array) { return rows_are_aligned(array, width); };
-    return std::all_of(buffers[0].at, buffers[0].at + fields, aligned) &&
-           std::all_of(buffers[1].at, buffers[1].at + fields, aligned);
-  }
+  bool is_aligned() const { return buffers[0].is_aligned(); }
 };
+
+// Room for a copy of a grid. It is ours to lay out, so its rows are padded to whole packs.
+template <int fields>
+Fields<fields> padded_copy(int height, int width, Setup& setup) {
+  Fields<fields> copy{{}, round_up(width, pack_size)};
+  for (real*& array : copy.at) array = setup.scratch<real>(static_cast<size_t>(height) * copy.pitch);
+  return copy;
+}
 
 // The tiles of one pass, row by row.
 struct Tiles {
   Tiling down, across;
 
-  template <class Shape, int fields>
-  static Tiles of(const Grid<fields>& grid, int warps, int steps, int halo_unit = pack_size) {
-    // The halo at the sides is rounded up, so that every tile's rows are as aligned as the grid's.
-    return {{grid.height, warps * Shape::rows, steps},
-            {grid.width, Shape::width, round_up(steps, halo_unit)}};
-  }
-
   __host__ __device__ int count() const { return down.count * across.count; }
 };
 
-// How long a pass takes to move the grid in and out of memory, in steps of one warp.
+// How long a pass takes to move the grid in and out of memory, in steps of one warp on each SM.
 template <class Shape, class Stencil>
-double transfer_time(const Grid<Stencil::fields>& grid) {
-  return 1.0 * Stencil::transfer_steps * grid.height * grid.width / (Shape::rows * Shape::width);
+double transfer_time(const Grid<Stencil::fields>& grid, int sms) {
+  return 1.0 * Stencil::transfer_steps * grid.height * grid.width / Shape::warp_cells / sms;
 }
 
 }  // namespace stencils

@@ -1,77 +1,29 @@
-// A two-dimensional tile in a block's registers. Each thread holds a patch of a few rows and columns. A
-// warp's 32 patches lie side by side, as wide as the tile, and the warps lie one below the other.
+// A two-dimensional tile in a block's registers. Each thread holds a patch of a few rows and columns, and the
+// patches lie as the threads do: threadIdx.x across, threadIdx.y down.
 //
 // A stencil is a struct that advances a patch:
 //   static constexpr int fields;               how many arrays it updates
-//   static constexpr int transfer_steps;       how many steps take as long as moving a cell in and out of
-//   memory void step(cells, edges, border, t) const;  step t, on cells[field][row][column]
+//   static constexpr int transfer_steps;       how many steps last as long as a trip through memory
+//   static constexpr bool any_width;           whether its step can use FourEdges
+//   void step(cells, edges, border, t) const;  step t, on cells[field][row][column]
 #pragma once
 
-#include "blocks/stencil/row.h"
+#include "blocks/stencil/edges.h"
 
 namespace stencils {
 
-// A patch has so many rows, each of so many packs. A block has at most so many warps, and the compiler must
-// leave registers for so many blocks on an SM.
-template <int rows_, int packs_, int warps_, int blocks_per_sm_ = 1>
+// A patch has so many rows, each of so many packs. A block has at most so many warps.
+template <int rows_, int packs_, int warps_>
 struct Shape {
-  static constexpr int rows = rows_, packs = packs_, warps = warps_, blocks_per_sm = blocks_per_sm_;
-  static constexpr int columns = packs * pack_size, width = columns * warp_size;
+  static constexpr int rows = rows_, packs = packs_, warps = warps_, threads = warps * warp_size;
+  static constexpr int columns = packs * pack_size;
+  static constexpr int width = columns * warp_size;  // of a warp's patches, side by side
+  static constexpr int warp_cells = rows * width;
 };
 
-// Rows that pass between neighbouring warps, through shared memory. A barrier must lie between sending and
-// receiving, and another before the next sending. The outermost warps receive zeros, into the halo.
-template <int packs>
-class Edges {
- public:
-  static constexpr int slot = packs * warp_size;
-
-  // Two slots for each warp, and one at each end.
-  __host__ __device__ static constexpr int packs_for(int warps) { return (2 * warps + 2) * slot; }
-
-  __device__ explicit Edges(Pack* shared) : mine_(&shared[(2 * threadIdx.y + 1) * slot + threadIdx.x]) {
-    if (threadIdx.y == 0) write(mine_ - slot, {});
-    if (threadIdx.y == blockDim.y - 1) write(mine_ + 2 * slot, {});
-  }
-
-  __device__ void send_up(const Row<packs>& row) const { write(mine_, row); }
-  __device__ void send_down(const Row<packs>& row) const { write(mine_ + slot, row); }
-  __device__ Row<packs> from_above() const { return read(mine_ - slot); }
-  __device__ Row<packs> from_below() const { return read(mine_ + 2 * slot); }
-
-  // The warp's row, dealt out to the lanes like cards. A row that is not aligned must be stored a value at a
-  // time, and this way each of those stores still fills whole sectors.
-  __device__ Row<packs> dealt_out(const Row<packs>& row) const {
-    static_assert(packs == 1);
-    send_up(row);
-    __syncwarp();
-    const auto* const values = reinterpret_cast<const real*>(mine_ - threadIdx.x);
-    Row<packs> dealt;
-#pragma unroll
-    for (int k = 0; k < pack_size; ++k) dealt[k] = values[threadIdx.x + k * warp_size];
-    __syncwarp();
-    return dealt;
-  }
-
- private:
-  __device__ static void write(Pack* to, const Row<packs>& row) {
-#pragma unroll
-    for (int k = 0; k < packs; ++k) to[k * warp_size] = row.pack[k];
-  }
-
-  __device__ static Row<packs> read(const Pack* from) {
-    Row<packs> row;
-#pragma unroll
-    for (int k = 0; k < packs; ++k) row.pack[k] = from[k * warp_size];
-    return row;
-  }
-
-  Pack* mine_;
-};
-
-// Which cells of a patch lie on the grid's border. Unless the tile sticks out of the grid, only the patch's
-// outermost cells can, and the compiler drops the test for all others.
-template <int rows, int columns, bool sticks_out>
+// Which cells of a patch lie on the grid's border. Unless the tile sticks out of the grid, below or beside
+// it, only the patch's outermost cells can, and the compiler drops the test for all others.
+template <int rows, int columns, bool sticks_out_below, bool sticks_out_beside>
 class Border {
  public:
   // For the patch that starts at cell (i, j) of the grid.
@@ -80,8 +32,8 @@ class Border {
 
   __device__ bool top(int r) const { return r == 0 && i_ == 0; }
   __device__ bool left(int c) const { return c == 0 && j_ == 0; }
-  __device__ bool bottom(int r) const { return (sticks_out || r == rows - 1) && r == last_row_; }
-  __device__ bool right(int c) const { return (sticks_out || c == columns - 1) && c == last_column_; }
+  __device__ bool bottom(int r) const { return (sticks_out_below || r == rows - 1) && r == last_row_; }
+  __device__ bool right(int c) const { return (sticks_out_beside || c == columns - 1) && c == last_column_; }
 
  private:
   int i_, j_, last_row_, last_column_;

@@ -52,8 +52,7 @@ class Stage {
   __device__ static void plan_drain(Traffic& traffic, const Fields<fields>& to, int width, Span rows,
                                     Span columns) {
     const int i = rows.first + threadIdx.y * Shape::rows, j = columns.first + own_column();
-    const auto rows_before = [&](int end) { return (1U << min(max(end - i, 0), Shape::rows)) - 1; };
-    traffic.rows_out = rows_before(rows.keep_to) & ~rows_before(rows.keep_from);
+    traffic.rows_out = rows.kept_bits(i, Shape::rows);
 #pragma unroll
     for (int u = 0; u < units; ++u) traffic.units_out |= columns.keeps(j + u * apart) ? 1 << u : 0;
 #pragma unroll

@@ -5,18 +5,20 @@
 #pragma once
 
 #include "blocks/stencil/grid_barrier.h"
+#include "blocks/stencil/offer.h"
 #include "blocks/stencil/queue.h"
 #include "blocks/stencil/stage.h"
 
 namespace stencils {
 
+// Both copies of the grid are used without padding, so that one Unit serves both ways.
 template <class Shape, class Unit, class Stencil, int fields = Stencil::fields>
 __global__ static void __launch_bounds__(Shape::warps* warp_size, 1)
     advance_staged_tiles(Stencil stencil, const __grid_constant__ Grid<fields> grid, Queue queue,
                          GridBarrier barrier) {
   extern __shared__ Pack shared_packs[];
-  const Edges<Shape::packs> edges(shared_packs);
-  const Stage<Shape, fields, Unit> stage(&shared_packs[edges.packs_for(Shape::warps)]);
+  const Edges<Shape::packs> edges(shared_packs, warp_size);
+  const Stage<Shape, fields, Unit> stage(&shared_packs[edges.packs_for(warp_size, Shape::warps)]);
   const Tiling down = queue.tiles.down, across = queue.tiles.across;
 
   Row<Shape::packs> cells[fields][Shape::rows] = {};
@@ -43,7 +45,7 @@ __global__ static void __launch_bounds__(Shape::warps* warp_size, 1)
     if (steps > 0) {
       const int i = down[advancing.down].first + threadIdx.y * Shape::rows;
       const int j = across[advancing.across].first + threadIdx.x * Shape::columns;
-      const Border<Shape::rows, Shape::columns, false> border(i, j, grid.height, grid.width);
+      const Border<Shape::rows, Shape::columns, false, false> border(i, j, grid.height, grid.width);
       int t = queue.passes.first_step(advancing.pass);
 #pragma unroll 1
       for (int left = steps; left > 0; --left, ++t) {
@@ -65,27 +67,32 @@ __global__ static void __launch_bounds__(Shape::warps* warp_size, 1)
   }
 }
 
-template <class Shape, class Stencil>
-Queue plan_staged_tiles(const Grid<Stencil::fields>& grid, int steps, int sms) {
+template <class Shape, int fields>
+Queue queue_of(const Grid<fields>& grid, Passes passes, int sms) {
   // Where rows are aligned, a halo of whole 32-byte sectors keeps two blocks from writing to the same one.
-  const int halo_unit = grid.is_aligned() ? 2 * pack_size : 1;
-  // Moving a row at a time is slower than a plain copy.
-  const double moving = (grid.is_aligned() ? 1.25 : 1.5) * transfer_time<Shape, Stencil>(grid) / sms;
-  const auto tiles_for = [&](int length) { return Tiles::of<Shape>(grid, Shape::warps, length, halo_unit); };
-  const auto time_of = [&](int length) {
-    constexpr int swap_steps = 4;
-    return std::max(1.0 * tiles_for(length).count() * Shape::warps * (length + swap_steps) / sms, moving);
-  };
-  const Passes passes =
-      quickest_passes(steps, std::min(Shape::warps * Shape::rows, Shape::width) / 4, time_of);
-  Queue queue{tiles_for(passes.longest()), passes, 0};
+  const int halo = passes.longest(), halo_unit = grid.is_aligned() ? 2 * pack_size : 1;
+  const Tiles tiles{{grid.height, Shape::warps * Shape::rows, halo},
+                    {grid.width, Shape::width, round_up(halo, halo_unit)}};
+  Queue queue{tiles, passes, 0};
   queue.blocks = std::min(sms, queue.most_blocks());
   return queue;
 }
 
+// In steps of one warp.
+template <class Shape, class Stencil>
+double estimate_queue(const Grid<Stencil::fields>& grid, Queue queue, int sms) {
+  if (queue.passes.in_place() || queue.blocks < 1) return INFINITY;
+  // Moving a row at a time slows the steps, and is slower than a plain copy.
+  constexpr double swap_steps = 4, slowdown = 1.2;
+  const double busy = slowdown * queue.rounds() * Shape::warps * (queue.passes.mean() + swap_steps);
+  const double memory = queue.passes.count * transfer_time<Shape, Stencil>(grid, sms);
+  const double time = std::max(busy, (grid.is_aligned() ? 1.6 : 2.1) * memory);
+  return std::is_same_v<real, float> ? time : 1.17 * time;  // doubles take twice the shuffles
+}
+
 template <class Shape, class Stencil>
 constexpr int staged_bytes =
-    sizeof(Pack) * (Edges<Shape::packs>::packs_for(Shape::warps) +
+    sizeof(Pack) * (Edges<Shape::packs>::packs_for(warp_size, Shape::warps) +
                     Shape::warps * Stage<Shape, Stencil::fields, Pack>::packs_per_warp);
 
 template <class Shape, class Stencil>
@@ -100,19 +107,20 @@ Job launch_queue(Stencil stencil, Grid<Stencil::fields> grid, Queue queue, Setup
   };
 }
 
-// An empty job where this GPU cannot do it, or where it would not pay.
 template <class Shape, class Stencil>
-Job in_staged_tiles(Stencil stencil, Grid<Stencil::fields> grid, int steps, Setup& setup) {
+Offer in_staged_tiles(Stencil stencil, Grid<Stencil::fields> grid, int steps, Setup& setup) {
   if (staged_bytes<Shape, Stencil> > device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) return {};
   if (device_attribute(cudaDevAttrCooperativeLaunch) == 0) return {};
-  if (grid.height < Shape::warps * Shape::rows || grid.width < Shape::width) return {};
+  constexpr int height = Shape::warps * Shape::rows;
+  if (grid.height < height || grid.width < Shape::width) return {};
 
   const int sms = device_attribute(cudaDevAttrMultiProcessorCount);
-  const Queue queue = plan_staged_tiles<Shape, Stencil>(grid, steps, sms);
-  if (queue.blocks < 0.8 * sms) return {};     // too few tiles to keep the SMs busy
-  if (queue.rounds() < 30) return {};          // filling and draining the stage would weigh too much
-  if (queue.passes.longest() < 11) return {};  // only memory counts
-  return launch_queue<Shape>(stencil, grid, queue, setup);
+  const auto [passes, time] = quickest_passes(steps, std::min(height, Shape::width) / 4, [&](Passes tried) {
+    return estimate_queue<Shape, Stencil>(grid, queue_of<Shape>(grid, tried, sms), sms);
+  });
+  if (std::isinf(time)) return {};
+  const Queue queue = queue_of<Shape>(grid, passes, sms);
+  return {time * Shape::warp_cells, [=, &setup] { return launch_queue<Shape>(stencil, grid, queue, setup); }};
 }
 
 }  // namespace stencils

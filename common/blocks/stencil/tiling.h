@@ -6,6 +6,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "harness/rung.h"
 
@@ -16,6 +18,12 @@ struct Span {
   int first, keep_from, keep_to;
 
   __device__ bool keeps(int cell) const { return cell >= keep_from && cell < keep_to; }
+
+  // Bit k tells whether it keeps cell + k, for k < count < 32.
+  __device__ unsigned kept_bits(int cell, int count) const {
+    const auto bits_before = [&](int end) { return (1U << min(max(end - cell, 0), count)) - 1; };
+    return bits_before(keep_to) & ~bits_before(keep_from);
+  }
 };
 
 // Tiles of `size` cells along an axis of `extent` cells. The ends of the axis need no halo.
@@ -36,6 +44,12 @@ class Tiling {
     return {first, keep_from, first + size - halo_};
   }
 
+  // A seam is where two tiles meet: the halos of both. These count the seams' cells, and find the kth.
+  __host__ __device__ int seam_cells() const { return (count - 1) * 2 * halo_; }
+  __device__ int seam_cell(int k) const {
+    return (k / (2 * halo_) + 1) * (size - 2 * halo_) + k % (2 * halo_);
+  }
+
   int extent, size, count;
 
  private:
@@ -43,7 +57,7 @@ class Tiling {
 };
 
 // Steps, shared evenly among passes. A pass reads one buffer and writes the other, so an even count ends
-// where it began. One pass alone is right only for a single tile, which can work in place.
+// where it began. A single pass works in place: see seams.h.
 struct Passes {
   Passes(int steps, int count) : count(count), each(steps / count), spare(steps % count) {}
 
@@ -52,29 +66,34 @@ struct Passes {
   __host__ __device__ int steps_in(int pass) const { return each + (pass < spare ? 1 : 0); }
   __host__ __device__ int first_step(int pass) const { return pass * each + (pass < spare ? pass : spare); }
   int longest() const { return steps_in(0); }
-
-  // Which of the two buffers a pass reads and writes.
-  __host__ __device__ int source(int pass) const { return pass % 2; }
-  __host__ __device__ int target(int pass) const { return count == 1 ? 0 : 1 - pass % 2; }
+  double mean() const { return each + 1.0 * spare / count; }
+  bool in_place() const { return count == 1; }
 };
+
+constexpr int round_up(int value, int unit) { return ceil_div(value, unit) * unit; }
 
 // The fewest passes of at most `longest` steps, in an even count.
 inline Passes even_passes(int steps, int longest) {
   return {steps, 2 * std::max(1, ceil_div(steps, 2 * longest))};
 }
 
-// Long passes move the data less often, but waste more on halos. `time_of(steps)` estimates one pass.
+// Long passes move the data less often, but waste more on halos. `time_of(passes)` estimates the whole job.
+// Gives the best passes of at most `longest` steps and their time, which is infinite if there are none.
 template <class Estimate>
-Passes quickest_passes(int steps, int longest, Estimate time_of) {
-  const auto total = [&](Passes passes) { return passes.count * time_of(passes.longest()); };
-  Passes best = even_passes(steps, 1);
-  for (int length = 2; length <= longest; ++length) {
+std::pair<Passes, double> quickest_passes(int steps, int longest, Estimate time_of) {
+  std::pair<Passes, double> best{{steps, 1}, INFINITY};
+  const auto consider = [&](Passes passes) {
+    const double time = time_of(passes);
+    if (time < best.second) best = {passes, time};
+  };
+  if (steps <= longest) consider({steps, 1});
+  // Of the counts that give passes of the same length, only the smallest is tried.
+  for (int length = std::min(longest, ceil_div(steps, 2)); length > 0; --length) {
     const Passes passes = even_passes(steps, length);
-    if (total(passes) < total(best)) best = passes;
+    consider(passes);
+    length = passes.longest();
   }
   return best;
 }
-
-constexpr int round_up(int value, int unit) { return ceil_div(value, unit) * unit; }
 
 }  // namespace stencils
