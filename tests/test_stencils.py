@@ -1,10 +1,11 @@
 """The ladders of lesson 04: tiles, halos and passes at many shapes, and ADI's scans on hard data."""
 
+import functools
 import random
 
 import numpy as np
 import pytest
-from harness_runs import assert_all_pass, read_arrays, results_of, write_arrays
+from harness_runs import DOUBLE, assert_all_pass, read_arrays, results_of, write_arrays
 
 # The rungs that fuse steps or use tiles. Those below them have no edges but the grid's.
 TILED = {"jacobi2d": "1,4,5,6", "jacobi1d": "1,4", "fdtd2d": "1,4,5", "adi": "1,3,4"}
@@ -20,9 +21,9 @@ def check(program, problem, size, steps):
     assert_all_pass(rows)
 
 
-def run_on(program, problem, folder, steps, *options, **arrays):
+def run_on(program, problem, folder, steps, *options, precision=np.float32, **arrays):
     """Runs every rung on these arrays. Gives the rows, and each rung's outputs by its name."""
-    write_arrays(folder, **{name: values.astype(np.float32) for name, values in arrays.items()})
+    write_arrays(folder, **{name: values.astype(precision) for name, values in arrays.items()})
     files = ("--load", folder, "--save", folder / "out")
     rows = results_of(program, problem, *files, "--steps", steps, "--once", *options)
     ran = [row["rung"] for row in rows if row["status"] != "skipped"]
@@ -51,8 +52,18 @@ def test_seeded_shapes_and_step_counts(lesson, problem, seed):
     check(lesson, problem, size, seed if seed < 2 else chance.randint(2, most_steps))
 
 
-def test_narrow_tiles_that_share_a_warp_do_not_mix(lesson):
-    check(lesson, "fdtd2d", ",".join(f"333x{width}" for width in (1, 2, 4, 7, 12, 41, 64, 65)), 13)
+@pytest.mark.parametrize("steps", [2, 13, 70])
+def test_tiles_follow_a_narrow_or_a_flat_grid(lesson, steps):
+    narrow = [f"333x{width}" for width in (1, 2, 4, 7, 12, 41, 64, 65, 130)]
+    check(lesson, "fdtd2d", ",".join([*narrow, "1x1500", "9x1101", "65x300"]), steps)
+
+
+@pytest.mark.parametrize("steps", [1, 5])
+@pytest.mark.parametrize(
+    ("problem", "size"), [("jacobi1d", "70000,70003"), ("jacobi2d", "600,603"), ("fdtd2d", "400x600,403x601")]
+)
+def test_a_pass_in_place_gets_the_seams_right(lesson, problem, size, steps):
+    check(lesson, problem, size, steps)
 
 
 @pytest.mark.gpu
@@ -64,7 +75,8 @@ def test_narrow_tiles_that_share_a_warp_do_not_mix(lesson):
         ("jacobi1d", "3000000,3000001", 333),
         ("fdtd2d", "2400x2200,2047x2301", 151),
         ("fdtd2d", "121x70001,70000x132,300000x9", 27),
-        ("adi", "3000,4501", 2),
+        ("fdtd2d", "2047x2301,60000x65,33x70001", 3),
+        ("adi", "1500,3000,4501", 2),
     ],
 )
 def test_sizes_that_fill_the_gpu(lesson, problem, size, steps):
@@ -88,12 +100,19 @@ def test_fused_steps_keep_the_whole_range_of_floats(lesson, tmp_path, problem, s
     assert_all_pass(run_on(lesson, problem, tmp_path, 24, A=values)[0])
 
 
-ADI_SIZES = [79, 400, pytest.param(2900, marks=pytest.mark.gpu)]
+ADI_SIZES = [79, 400, pytest.param(4300, marks=pytest.mark.gpu)]
+
+
+@pytest.fixture(params=[np.float32, np.float64])
+def run_adi(request, build, lesson, tmp_path):
+    """run_adi(X=..., A=..., B=...) takes one step, in each precision."""
+    program = lesson if request.param is np.float32 else build(**DOUBLE)
+    return functools.partial(run_on, program, "adi", tmp_path, 1, precision=request.param)
 
 
 @pytest.mark.parametrize("n", ADI_SIZES)
 @pytest.mark.parametrize("lines", ["rows", "columns"])
-def test_adi_on_lines_that_never_forget_their_start(lesson, tmp_path, lines, n):
+def test_adi_on_lines_that_never_forget_their_start(run_adi, lines, n):
     # With a = 1 and b = 2, part 1 gives b[i] = (i + 2) / (i + 1), and passes x on almost undiminished.
     a, b = np.ones((n, n)), np.full((n, n), 2.0)
     if lines == "rows":
@@ -101,7 +120,7 @@ def test_adi_on_lines_that_never_forget_their_start(lesson, tmp_path, lines, n):
     else:
         b[:, 1:] = 2.5  # which the row sweep turns into 2
     x = np.random.default_rng(n).uniform(-1, 1, (n, n))
-    rows, outputs = run_on(lesson, "adi", tmp_path, 1, X=x, A=a, B=b)
+    rows, outputs = run_adi(X=x, A=a, B=b)
     assert_all_pass(rows)
 
     left = outputs["4_scans"]["B"]
@@ -111,10 +130,10 @@ def test_adi_on_lines_that_never_forget_their_start(lesson, tmp_path, lines, n):
 
 @pytest.mark.parametrize("n", ADI_SIZES)
 @pytest.mark.parametrize(("a_scale", "b_scale"), [(1e-15, 1e-15), (1e17, 1e17), (1, 1e36), (0, 1e-12)])
-def test_adi_at_any_scale(lesson, tmp_path, a_scale, b_scale, n):
+def test_adi_at_any_scale(run_adi, a_scale, b_scale, n):
     chance = np.random.default_rng(n)
     x, a, b = (chance.uniform(low, high, (n, n)) for low, high in [(-1, 1), (-1, 1), (6, 9)])
-    rows, _ = run_on(lesson, "adi", tmp_path, 1, X=x * b_scale, A=a * a_scale, B=b * b_scale)
+    rows, _ = run_adi(X=x * b_scale, A=a * a_scale, B=b * b_scale)
     assert_all_pass(rows)
 
 

@@ -3,22 +3,26 @@
 // precision.
 #include "by_scans.h"
 #include "in_order.h"
-
-NEEDS(float);  // the scans must be more precise than the data
+#include "relay.h"
 
 using namespace stencils;
 
-// Long pieces of a few lines suit rows. Columns want 32 lines, a cache line across, if that leaves enough
-// blocks.
-using FewLines = ByScans</*lines*/ 8, /*lanes*/ 32, /*segment*/ 11>;
-using ManyLines = ByScans</*lines*/ 32, /*lanes*/ 16, /*segment*/ 5>;
+// A row takes a warp. Columns want a cache line across, if that leaves a block for most SMs. Tiles must fit
+// 48 KB, and in a relay they should be long, so that few blocks wait for each other.
+constexpr bool floats = std::is_same_v<real, float>;
+using Rows = ByScans</*lines*/ 4, /*lanes*/ 32, /*segment*/ 11>;
+template <int lines>
+using Columns = ByScans<lines, /*lanes*/ 256 / lines, /*segment*/ floats ? 11 : 7>;
+using RelayedColumns = ByScans</*lines*/ 16, /*lanes*/ 16, /*segment*/ floats ? 15 : 7>;
 
-PREPARED_RUNG(Adi p, Setup&) {
-  const int lines_per_sm = p.n / device_attribute(cudaDevAttrMultiProcessorCount);
-  if (lines_per_sm < 20) return [=] { launch_sweeps<FewLines>(p); };
+PREPARED_RUNG(Adi p, Setup& setup) {
+  const int lines_per_sm = ceil_div(p.n, device_attribute(cudaDevAttrMultiProcessorCount));
+  if (lines_per_sm <= 8) return [=] { launch_sweeps<Rows, Columns<8>>(p); };
+  if (lines_per_sm <= 16) return [=] { launch_sweeps<Rows, Columns<16>>(p); };
+  if (lines_per_sm <= 32) return [=] { launch_sweeps<Rows, Columns<32>>(p); };
 
   // Where double precision is slow, a large problem with a block for every SM is better off without scans.
   const bool slow_doubles = device_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) > 4;
-  if (slow_doubles && p.n > 1000 && lines_per_sm >= InOrder::lines) return [=] { launch_sweeps<InOrder>(p); };
-  return [=] { launch_sweeps<FewLines, ManyLines>(p); };
+  if (slow_doubles && p.n > 1000) return [=] { launch_sweeps<InOrder>(p); };
+  return with_relay<Rows, RelayedColumns>(p, setup);
 }

@@ -3,7 +3,8 @@
 // What a segment does to the value before it is a function of a simple form, and two such functions compose
 // to one of the same form. So each lane works out its segment's function, a scan composes those of all lanes
 // up to it, and then the lane knows the value that its successor starts from. The functions are kept in
-// double precision, since on a line that never forgets its start their terms nearly cancel.
+// double precision, since on a line that never forgets its start their terms nearly cancel. They hold
+// products of five elements, which limits doubles to magnitudes from 1e-60 to 1e60.
 #pragma once
 
 #include "line_tiles.h"
@@ -79,7 +80,8 @@ struct ByScans {
       fraction = fraction.followed_by(own[k].a, own[k].b);
       if (k % 4 == 3 || k == segment - 1) fraction = fraction.rescaled();
     }
-    real r = value_before<lanes>(fraction, 1 / line[-1].b, lane);
+    real r = value_before<lanes>(fraction, quotient(real{1}, line[-1].b), lane);
+    if constexpr (std::is_same_v<real, double>) r += correction(own, r, lane);
 
     real factors[segment];
     Affine affine;
@@ -87,13 +89,27 @@ struct ByScans {
     for (int k = 0; k < segment; ++k) {
       factors[k] = own[k].a * r;
       own[k].b -= factors[k] * own[k].a;
-      r = 1 / own[k].b;
+      r = quotient(real{1}, own[k].b);
       affine = Affine{-factors[k], own[k].x}.after(affine);
     }
     real x = value_before<lanes>(affine, line[-1].x, lane);
 
 #pragma unroll
     for (int k = 0; k < segment; ++k) own[k].x = x = own[k].x - factors[k] * x;
+  }
+
+  // With data as precise as the fractions, a lane's r is only a close guess. One step of Newton's method
+  // mends it: run the segment from the guess, see by how much that misses the next lane's, and hand the
+  // misses on. So small a change passes through a segment linearly.
+  __device__ static real correction(const Element* own, real r, int lane) {
+    const real next_guess = __shfl_down_sync(all_lanes, r, 1);
+    real gain = 1;
+#pragma unroll
+    for (int k = 0; k < segment; ++k) {
+      r = 1 / (own[k].b - own[k].a * r * own[k].a);
+      gain *= own[k].a * r;
+    }
+    return value_before<lanes>(Affine{gain * gain, r - next_guess}, 0, lane);
   }
 };
 
