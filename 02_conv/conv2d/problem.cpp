@@ -29,4 +29,6 @@ PROBLEM(problem) {
   problem.mini = {{67, 141}};
   problem.standard = {{4096, 4096}};
   problem.large = {{16384, 16384}};
+  // Rung 4: the skews that the common shapes lack, and rows long enough to be cut into bands.
+  problem.awkward = {{{41, 6}}, {{11, 34}}, {{6, 24583}}};
 }

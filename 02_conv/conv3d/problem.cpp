@@ -34,10 +34,11 @@ PROBLEM(problem) {
   problem.mini = {{13, 21, 37}};
   problem.standard = {{256, 256, 256}};
   problem.large = {{512, 512, 512}};
-  // Planes that rung 4 cuts into bands, whose size follows that of the L2.
+  // Planes that rungs 4 and 5 cut into bands, whose size follows that of the L2.
 #ifdef CUDA_EMULATOR
-  problem.awkward = {{{5, 201, 204}}};
+  problem.awkward = {{{5, 201, 204}}, {{3, 483, 205}}};
 #else
-  problem.awkward = {{{5, 701, 604}}};
+  problem.awkward = {{{5, 701, 604}}, {{5, 701, 605}}, {{3, 5, 24582}}};
 #endif
+  problem.awkward.insert(problem.awkward.end(), {{{7, 5, 6}}, {{7, 5, 34}}, {{7, 6, 35}}});  // more skews
 }
