@@ -4,13 +4,15 @@
 
 #include "blocks/matrix_tiles.h"
 
+constexpr int narrow_slice = 2 * pack_size, wide_slice = 4 * pack_size;
+
 // A thread keeps `count` values of x and of the column sums, and loads as many from `batch` rows at a time.
 template <int count, int batch, int width>
-__global__ static void __launch_bounds__(Tiles::threads, 2)
+__global__ static void __launch_bounds__(Tiles::threads, count == wide_slice ? 2 : 3)
     multiply_tile(Matrix A, int slab_rows, const real* x, PartialSums row_sums, const real* y,
                   PartialSums column_sums) {
   let_next_kernel_start();
-  const int lanes = count > pack_size ? warp_size : blockDim.x;
+  const int lanes = count == wide_slice ? warp_size : blockDim.x;
   const int j = blockIdx.x * lanes * count + threadIdx.x * width;
   const int end = min(A.rows, static_cast<int>(blockIdx.y + 1) * slab_rows);
 
@@ -59,7 +61,6 @@ static inline Job both_products(Setup& setup, Matrix A, const real* x, Destinati
                                 Destination Aty) {
   // Either way a thread has 128 bytes under way. Wide strips leave fewer parts, but would be half empty in a
   // narrow matrix.
-  constexpr int wide = 4 * pack_size;
-  return A.columns >= 2 * warp_size * wide ? both_products_with<wide, 2>(setup, A, x, Ax, y, Aty)
-                                           : both_products_with<pack_size, 8>(setup, A, x, Ax, y, Aty);
+  return A.columns > warp_size * narrow_slice ? both_products_with<wide_slice, 2>(setup, A, x, Ax, y, Aty)
+                                              : both_products_with<narrow_slice, 4>(setup, A, x, Ax, y, Aty);
 }

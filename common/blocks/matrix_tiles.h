@@ -37,9 +37,13 @@ struct Tiles {
   template <class Kernel>
   Tiles(Kernel* kernel, int rows, int columns, int count, int batch) {
     const int across = std::min(warp_size, power_of_two_from(ceil_div(columns, count)));
-    const int down =
-        std::clamp(power_of_two_from(ceil_div(rows, batch)), warp_size / across, threads / across);
     const int strips = ceil_div(columns, across * count);
+
+    // With only a few rows, a large block would spend its time adding up among its own threads.
+    const bool flat = rows < 24 && strips >= Setup::resident_blocks(kernel, 2 * warp_size);
+    const int most_threads = flat ? 2 * warp_size : threads;
+    const int down =
+        std::clamp(power_of_two_from(ceil_div(rows, batch)), warp_size / across, most_threads / across);
 
     // Tall tiles leave few parts to add up, but the GPU empties slowly at the end. So: whole waves of blocks,
     // with about this many values in a tile.
