@@ -37,13 +37,37 @@ def passes_on_drawn_shapes(program, problem, cells, rungs):
 
 @pytest.mark.parametrize("problem", STREAMING)
 def test_every_rung_passes_on_drawn_shapes(program, problem):
-    assert_all_pass(passes_on_drawn_shapes(program, problem, 40_000, "1,2,3,top"))
+    assert_all_pass(
+        passes_on_drawn_shapes(
+            program, problem, 40_000, "1,2,3,4,top" if problem == "3DCONV" else "1,2,3,top"
+        )
+    )
 
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("problem", STREAMING)
 def test_the_top_rung_passes_on_drawn_shapes_that_fill_a_gpu(program, problem):
     passes_on_drawn_shapes(program, problem, 30_000_000, "top")
+
+
+@pytest.mark.parametrize("problem", ["2DCONV", "3DCONV"])
+def test_the_top_convolution_passes_at_every_skew(program, problem):
+    """Each remainder of a row, of a plane and of the whole array, with narrow rows and with wide ones."""
+    rng = random.Random(problem)
+    widths = [*range(3, 7), *range(32, 36)]
+    shapes = [(n, width) for n in range(3, 7) for width in widths]
+    if problem == "3DCONV":
+        shapes = [(rng.randint(3, 11), *shape) for shape in shapes]
+    sizes = ",".join("x".join(map(str, shape)) for shape in shapes)
+    rows = results_of(program, problem, "--size", sizes, "--rung", "top", "--once")
+    assert [row["status"] for row in rows] == ["pass"] * len(shapes)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("problem", "sizes"), [("ATAX", "9x600001,7x1500000"), ("BICG", "9x1500001")])
+def test_the_top_rung_passes_on_a_few_very_long_rows(program, problem, sizes):
+    rows = results_of(program, problem, "--size", sizes, "--rung", "top", "--once")
+    assert [row["status"] for row in rows] == ["pass"] * len(sizes.split(","))
 
 
 @pytest.mark.gpu

@@ -29,8 +29,8 @@ PROBLEM(problem) {
   problem.large = {{16384, 16384}};
   // Rows for each size of slice in whole_rows.h, then longer than a block holds: with and without 16-byte
   // loads.
-  problem.awkward = {{{2100, 36}}, {{70, 1028}}, {{70, 1027}}, {{41, 4100}},
-                     {{11, 8200}}, {{11, 8195}}, {{7, 16388}}, {{5, 20001}}};
+  problem.awkward = {{{2100, 36}}, {{70, 1028}}, {{70, 1027}}, {{41, 4100}}, {{11, 8200}},
+                     {{11, 8195}}, {{5, 12292}}, {{5, 12291}}, {{7, 16388}}, {{5, 20001}}};
 #ifndef CUDA_EMULATOR
   problem.awkward.push_back({{201, 65540}});  // enough steps for a team to use its mailbox's slots again
 #endif

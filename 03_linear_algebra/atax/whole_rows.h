@@ -35,7 +35,7 @@ template <int count, int batch, int width>
 __global__ static void __launch_bounds__(most_threads) whole_rows(Matrix A, const real* x, PartialSums y) {
   // Asking for the next rows early keeps the memory busy during the sums. The longest rows leave no registers
   // for that.
-  constexpr bool look_ahead = count <= 4 * pack_size;
+  constexpr bool look_ahead = count <= 6 * pack_size;
 
   let_next_kernel_start();
   const int lanes = count > pack_size ? warp_size : min(static_cast<int>(blockDim.x), warp_size);
@@ -72,7 +72,8 @@ __global__ static void __launch_bounds__(most_threads) whole_rows(Matrix A, cons
     for (int r = 0; r < batch; ++r) ys.add(dots[r], rows[r]);
   }
 
-  if constexpr (look_ahead) fold_rows<most_threads>(ys, blockDim.x, blockDim.y);
+  // Larger slices mean rows so long that a block holds only one.
+  if constexpr (count <= 4 * pack_size) fold_rows<most_threads>(ys, blockDim.x, blockDim.y);
   if (threadIdx.y == 0) ys.store(y.part(blockIdx.x) + j, A.columns - j, lanes);
 }
 
@@ -98,9 +99,10 @@ static Job one_block_per_row(Atax p, Setup& setup) {
 constexpr int longest_row = most_threads * 8 * pack_size;
 
 static inline Job without_teams(Atax p, Setup& setup) {
-  if (p.ny <= longest_row / 16) return one_block_per_row<pack_size, 8>(p, setup);
+  if (p.ny <= warp_size * pack_size) return one_block_per_row<pack_size, 8>(p, setup);
   if (p.ny <= longest_row / 4) return one_block_per_row<2 * pack_size, 4>(p, setup);
   if (p.ny <= longest_row / 2) return one_block_per_row<4 * pack_size, 2>(p, setup);
+  if (p.ny <= longest_row / 4 * 3) return one_block_per_row<6 * pack_size, 1>(p, setup);
   if (p.ny <= longest_row) return one_block_per_row<8 * pack_size, 1>(p, setup);
 
   // Longer rows take two passes.

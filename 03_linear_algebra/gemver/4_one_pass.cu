@@ -5,6 +5,7 @@
 //   panel s - 1   add up the sums of all blocks, and post x
 //   panel s - 2   collect x, and multiply the parked panel by it for w
 #include "blocks/parking.h"
+#include "blocks/prefetch.h"
 #include "panel_sums.h"
 #include "two_passes.h"
 
@@ -39,16 +40,31 @@ __global__ static void __launch_bounds__(most_threads)
 
   Slice<pack_size, width> piece[batch], v1, v2;
   real* corner = p.A + static_cast<size_t>(first_i + y * batch) * p.n + x;
+  // Single values are so many that one branch around a row costs less than a test for each.
+  const auto may_exist = [&](int r) { return width > 1 || r < my_rows; };
   const auto fetch = [&](int j) {
     const int n = afresh(p.n);
     v1.load(p.v1 + j, p.n - j, across);
     v2.load(p.v2 + j, p.n - j, across);
 #pragma unroll
-    for (int r = 0; r < batch; ++r) piece[r].load(corner + r * n, r < my_rows ? p.n - j : 0, across);
+    for (int r = 0; r < batch; ++r) {
+      if (may_exist(r)) piece[r].load(corner + r * n, r < my_rows ? p.n - j : 0, across);
+    }
+  };
+  // Loads come in bursts, with the arithmetic and a barrier in between. Asking a panel further ahead keeps
+  // the memory busy meanwhile. Two neighbours share their sectors, so they take every other row each.
+  const auto ask_for = [&](int panel) {
+    const int n = afresh(p.n), place = afresh(x) / width, j = panel * columns + place / 2 * sector_size;
+    const real* const first = p.A + (static_cast<size_t>(first_i + y * batch + place % 2) * n + j);
+#pragma unroll
+    for (int r = 0; r < batch; r += 2) {
+      if (j < n && r + place % 2 < my_rows) prefetch(first + r * n);
+    }
   };
   const int i = first_i + thread;
   const RowValues mine = thread < rows ? RowValues{p.u1[i], p.u2[i], p.y[i], p.w[i]} : RowValues{};
   fetch(x);
+  ask_for(1);
   row_values[thread] = mine;
   __syncthreads();
 
@@ -62,7 +78,8 @@ __global__ static void __launch_bounds__(most_threads)
         const RowValues& row = row_values[y * batch + r];
         piece[r].add(row.u1, v1);
         piece[r].add(row.u2, v2);
-        piece[r].store(corner + r * n, r < my_rows ? p.n - j : 0, across);
+        if (may_exist(r))
+          piece[r].template store<Use::once>(corner + r * n, r < my_rows ? p.n - j : 0, across);
         sums.add(row.y, piece[r]);
       }
       if (y < down) sums.store(&column_sums[s % 2][y * columns + x], columns, across);
@@ -86,6 +103,7 @@ __global__ static void __launch_bounds__(most_threads)
 
     corner += columns;
     fetch(j + columns);
+    ask_for(s + 2);
     if (s < panels) messages.ask_for_sums(s);
     if (s >= 1 && s <= panels) messages.ask_for_x(s - 1);
   }
@@ -113,16 +131,17 @@ PREPARED_RUNG(Gemver p, Setup& setup) {
   const int most_blocks = std::min(Setup::resident_blocks(kernel, threads, bytes), most_members);
 
   // The rows are shared out evenly, and the panel is as wide as the threads allow: a thread for each column's
-  // messages, a warp to own it, and whole 64-byte pieces of each row.
+  // messages, a warp to own it, and whole 128-byte lines of each row, or halves if there are few.
   const int down = std::max(pack_size, ceil_div(p.n, most_blocks * batch));
   const int blocks = ceil_div(p.n, down * batch);
-  const int across = std::min(threads / down, blocks * (threads / warp_size) / pack_size) / 4 * 4;
+  const int most_across = std::min(threads / down, blocks * (threads / warp_size) / pack_size);
+  const int across = most_across >= 16 ? most_across / 8 * 8 : most_across / 4 * 4;
 
   // Pieces under 128 bytes waste the memory's time. And a second pass that finds A in the L2 costs less than
   // the messages do.
   const bool cached = 1.0 * p.n * p.n * sizeof(real) <= device_attribute(cudaDevAttrL2CacheSize) * 0.75;
   if (across < 8 || cached || !can_launch_together()) return two_passes(p, setup);
 
-  const Mailbox mailbox(setup, (blocks + 1) * across * pack_size, /*sets=*/2);
-  return [=] { launch_together(kernel, blocks, threads, bytes, mailbox, p, across, down); };
+  Mailbox mailbox(setup, (blocks + 1) * across * pack_size, /*sets=*/2);
+  return [=]() mutable { launch_together(kernel, blocks, threads, bytes, mailbox, p, across, down); };
 }

@@ -26,9 +26,13 @@ class Mailbox {
   // Steps take turns in `sets` sets of slots, a power of two. So nobody may post step s + sets before all
   // have collected step s.
   Mailbox(Setup& setup, int slots, int sets)
-      : slots_(slots), sets_(sets), words_(setup.scratch<Word>(sets * slots * halves)) {}
+      : slots_(slots), sets_(sets), words_(setup.scratch<Word>(sets * slots * halves)) {
+    CUDA_CHECK(cudaMemset(words_, 0, sets * slots * halves * sizeof(Word)));
+  }
 
-  void clear() const { CUDA_CHECK(cudaMemsetAsync(words_, 0, sets_ * slots_ * halves * sizeof(Word))); }
+  // Each launch stamps its values differently, so it cannot mistake those of the last for its own. Clearing
+  // the slots in between would cost as much as another launch.
+  void next_launch() { ++launch_; }
 
   __device__ void post(int step, int slot, real value) const {
     unsigned bits[halves];
@@ -74,7 +78,11 @@ class Mailbox {
   }
 
  private:
-  __device__ static Word stamp(int step) { return static_cast<Word>(step + 1) << 32; }
+  // A slot is only ever a few steps behind, so the step's last bits are enough. No stamp is all zeros or
+  // ones.
+  __device__ Word stamp(int step) const {
+    return static_cast<Word>(launch_ << 16 | ((step & 0xff) + 1)) << 32;
+  }
   __device__ Word* address(int step, int slot) const {
     return words_ + ((step & (sets_ - 1)) * slots_ + slot) * halves;
   }
@@ -91,13 +99,14 @@ class Mailbox {
 
   int slots_, sets_;
   Word* words_;
+  unsigned launch_ = 0;
 };
 
 // Blocks that wait for each other must all be on the GPU at once, which a cooperative launch promises.
 template <class... Parameters, class... Arguments>
 void launch_together(void (*kernel)(Mailbox, Parameters...), dim3 grid, dim3 block, size_t shared_bytes,
-                     const Mailbox& mailbox, const Arguments&... arguments) {
-  mailbox.clear();
+                     Mailbox& mailbox, const Arguments&... arguments) {
+  mailbox.next_launch();
   cudaLaunchAttribute together{};
   together.id = cudaLaunchAttributeCooperative;
   together.val.cooperative = 1;

@@ -11,26 +11,33 @@
 
 #include "blocks/pack.h"
 
-// What a load may promise.
+// What a load or a store may promise.
 enum class Use {
   any,
   read_only,  // the kernel never writes these values, so the compiler may move the load ahead of stores
   once,       // they will not be asked for again, so the caches may keep other things instead
 };
 
+// What one instruction moves.
+template <int width>
+using UnitOf = std::conditional_t<width == 1, real, std::conditional_t<pack_size == 4, float4, double2>>;
+
 template <int width, Use use = Use::any>
 __device__ __forceinline__ void load_values(real* to, const real* from) {
-  using Wide = std::conditional_t<pack_size == 4, float4, double2>;
-  using Unit = std::conditional_t<width == 1, real, Wide>;
+  using Unit = UnitOf<width>;
   const Unit* const address = reinterpret_cast<const Unit*>(from);
   const Unit unit = use == Use::once ? __ldcs(address) : use == Use::read_only ? __ldg(address) : *address;
 #pragma unroll
   for (int e = 0; e < width; ++e) to[e] = reinterpret_cast<const real*>(&unit)[e];
 }
 
-template <int width>
+template <int width, Use use = Use::any>
 __device__ __forceinline__ void store_values(real* to, const real* from) {
-  if constexpr (width == 1) {
+  if constexpr (use == Use::once) {
+    UnitOf<width> unit;
+    memcpy(&unit, from, sizeof unit);
+    __stcs(reinterpret_cast<UnitOf<width>*>(to), unit);
+  } else if constexpr (width == 1) {
     *to = *from;
   } else {
     Pack pack;
@@ -56,10 +63,11 @@ struct Slice {
     }
   }
 
+  template <Use use = Use::any>
   __device__ __forceinline__ void store(real* to, int left, int lanes) const {
 #pragma unroll
     for (int k = 0; k < count; k += width) {
-      if (k * lanes < left) store_values<width>(to + k * lanes, &at[k]);
+      if (k * lanes < left) store_values<width, use>(to + k * lanes, &at[k]);
     }
   }
 
