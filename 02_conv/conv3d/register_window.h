@@ -10,7 +10,7 @@
 constexpr int threads = 128;
 constexpr int planes = 4;
 
-// Narrow loads leave registers for more rows. Doubles, with their wider halo, gain from a third.
+// Narrow loads leave registers for more rows.
 template <int width>
 constexpr int window_rows = width == 1          ? 4
                             : sizeof(real) == 8 ? 3
