@@ -21,7 +21,7 @@ def on_gpu(*shape):
 SHAPES = [
     (70, 45, 300),
     (257, 260, 70),
-    on_gpu(1541, 1031, 200),
+    on_gpu(16001, 125, 100),
     on_gpu(521, 779, 2000),
     on_gpu(1412, 1540, 520),
 ]
@@ -53,6 +53,8 @@ DATA = {
     "beyond_fp16": lambda random, a, b: (a * 1e12, b * 1e-17),
     "ends_of_the_range": lambda random, a, b: (np.sign(a) * 3.4e38, b * 1e-33),
     "tiny_times_huge": lambda random, a, b: (np.sign(a) * (1 + abs(a)) * 1e-37, b * 1e30),
+    "subnormal_times_huge": lambda random, a, b: (a * 1e-41, b * 1e20),
+    "huge_products": lambda random, a, b: (a * 1e12, b * 1e12),
     "scaled_lines": lambda random, a, b: (
         a * decades(random, (len(a), 1), 24),
         b * decades(random, b.shape[1], 24),

@@ -1,5 +1,5 @@
-// The three products on the best tensor cores that this GPU has. Each of these kernels fills the SMs by
-// itself, so a second stream no longer pays.
+// The three products on the best tensor cores that this GPU has. Large ones fill the SMs by themselves. A
+// small one that is marked as independent starts beside the one before, without the cost of a second stream.
 #include "3mm.h"
 #include "blocks/product/product.h"
 
@@ -7,7 +7,8 @@ NEEDS(sm_80, float);
 
 PREPARED_RUNG(ThreeMm p, Setup& setup) {
   const Product left = dense_product(p.ni, p.nj, p.nk, p.A, p.B, p.AB);
-  const Product right = dense_product(p.nj, p.nl, p.nm, p.C, p.D, p.CD);
+  Product right = dense_product(p.nj, p.nl, p.nm, p.C, p.D, p.CD);
+  right.independent = true;
   const Product last = dense_product(p.ni, p.nl, p.nj, p.AB, p.CD, p.G);
   const Multiplier multiplier(setup, Engine::hopper, {left, right, last});
   return [=] {

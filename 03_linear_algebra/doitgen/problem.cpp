@@ -26,5 +26,5 @@ PROBLEM(problem) {
   problem.standard = {{128, 128, 128}};
   problem.large = {{512, 512, 256}};
   // Several tiles for each block of the shallow kernel.
-  if (!emulated) problem.awkward = {{{131, 133, 132}}};
+  if (!emulated) problem.awkward = {{{131, 133, 248}}};
 }

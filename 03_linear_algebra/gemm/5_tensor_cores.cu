@@ -3,7 +3,7 @@
 // products of parts stand in for one of floats.
 //
 // In common/blocks/product/, read split_format.h for the idea and mma.cu for the kernel. A product that is
-// too small to repay a launch for the splitting goes to tf32.cu.
+// too small to repay a launch for the splitting goes to tf32.cu or tf32_thin.cu.
 #include "blocks/product/product.h"
 #include "gemm.h"
 

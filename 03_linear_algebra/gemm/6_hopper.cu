@@ -2,7 +2,7 @@
 // global to shared memory, and from there to registers. Here a copy engine does the first, and the tensor
 // cores read shared memory themselves, for four warps at a time.
 //
-// Read hopper.cu in common/blocks/product/.
+// Read hopper.cu in common/blocks/product/. Small products go to hopper_tf32.cu.
 #include "blocks/product/product.h"
 #include "gemm.h"
 

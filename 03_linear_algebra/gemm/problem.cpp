@@ -25,5 +25,5 @@ PROBLEM(problem) {
   problem.standard = {{512, 512, 512}};
   problem.large = {{4096, 4096, 4096}};
   // Enough tiles for the large kernels: cut in clusters, shallow, and one wave and a bit.
-  if (!emulated) problem.awkward = {{{521, 779, 397}}, {{1541, 1031, 71}}, {{1412, 1540, 420}}};
+  if (!emulated) problem.awkward = {{{521, 779, 701}}, {{16001, 125, 100}}, {{1412, 1540, 420}}};
 }

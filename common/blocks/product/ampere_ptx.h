@@ -12,6 +12,32 @@ __device__ __forceinline__ uint32_t shared_address(const void* pointer) {
   return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
+// A start_copy (see blocks/async_copy.h) of 1 or 4 floats. Unless they are `present`, it reads nothing and
+// writes zeros.
+template <int floats>
+__device__ __forceinline__ void start_copy_or_zero(float* shared, const float* global, bool present) {
+#define COPY(cache)                                                                               \
+  asm volatile(                                                                                   \
+      "{ .reg .pred absent; setp.eq.b32 absent, %3, 0;\n"                                         \
+      "cp.async." cache ".shared.global [%0], [%1], %2, absent; }" ::"r"(shared_address(shared)), \
+      "l"(global), "n"(4 * floats), "r"(static_cast<int>(present))                                \
+      : "memory")
+  if constexpr (floats == 4) {
+    COPY("cg");
+  } else {
+    COPY("ca");
+  }
+#undef COPY
+}
+
+// A thread's copies can be put in groups, so that it may wait for all but the latest few.
+__device__ __forceinline__ void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+template <int latest>
+__device__ __forceinline__ void finish_copy_groups_but() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(latest) : "memory");
+}
+
 #define MMA(shape_and_types)                                                                                 \
   asm("mma.sync.aligned." shape_and_types " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])                                           \

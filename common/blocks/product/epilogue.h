@@ -8,50 +8,29 @@
 #include "blocks/product/run.h"
 #include "blocks/product/schedule.h"
 
-struct Place {
-  int row, column;
-
-  __device__ constexpr Place operator+(Place other) const { return {row + other.row, column + other.column}; }
-};
-
-// Whether a tile has no ragged edge and does not touch a symmetric result's diagonal.
-template <int rows, int columns>
-__device__ __forceinline__ bool is_whole(const Product& p, const Task& task) {
-  return p.m - task.top >= rows && p.n - task.left >= columns &&
-         (!p.is_symmetric() || task.left - task.top >= rows);
-}
-
-// Writes up to 32 values of a thread. It works in two halves, since loading and storing each value in turn
+// Writes some of a thread's values. It works in two halves, since loading and storing each value in turn
 // would wait for memory every time: the constructor starts the loads of all the old values, and `store`
 // finishes.
 template <class Pattern, int count, int length>
 class Writer {
  public:
   // `origin` is in the result. If `mirrored`, (i, j) goes to c[j][i].
-  __device__ __forceinline__ Writer(const Product& p, Place origin, bool whole_tile, bool mirrored)
+  __device__ __forceinline__ Writer(const Product& p, Place origin, bool mirrored)
       : down_(mirrored ? 1 : p.c_stride),
         across_(mirrored ? p.c_stride : 1),
         mine_(p.c + ptrdiff_t{origin.row} * down_ + ptrdiff_t{origin.column} * across_),
-        in_runs_(whole_tile && !mirrored && Run<length>::fits(p.c, p.c_stride)) {
-    if (mirrored && !p.is_symmetric()) {
-      wanted_ = 0;
-    } else if (!whole_tile) {
-      wanted_ = 0;
-#pragma unroll
-      for (int r = 0; r < count; ++r) {
-        const Place at = origin + Pattern::at(r);
-        const auto before = [&](int column) { return (1U << min(max(column - at.column, 0), length)) - 1; };
-        const unsigned skipped = p.is_symmetric() ? before(at.row + mirrored) : 0;
-        if (at.row < p.m) wanted_ |= (before(p.n) & ~skipped) << (r * length);
-      }
-    }
-    if (p.beta == 0 || wanted_ == 0) return;
+        room_{p.m - origin.row, p.n - origin.column},
+        diagonal_(p.is_symmetric() ? origin.column - origin.row + !mirrored : far),
+        idle_((mirrored && !p.is_symmetric()) || room_.row <= 0),
+        in_runs_(!mirrored && (length == 1 || Run<length>::fits(p.c, p.c_stride)) &&
+                 is_wanted({last().row, 0}) && last().column + length <= room_.column) {
+    if (p.beta == 0 || idle_) return;
     for_each([&](int r, const Run<length>* run) { old_[r] = *run; },
              [&](int r, int e, bool wanted, const real* value) { load_if(wanted, old_[r].at[e], value); });
   }
 
   __device__ __forceinline__ void store(const Product& p, const Run<length>* sums) {
-    if (wanted_ == 0) return;
+    if (idle_) return;
 #pragma unroll
     for (int v = 0; v < count * length; ++v) {
       real& value = old_[v / length].at[v % length];
@@ -62,7 +41,13 @@ class Writer {
   }
 
  private:
-  static_assert(count * length <= 32);
+  static constexpr int far = 1 << 30;
+
+  __device__ static constexpr Place last() { return Pattern::at(count - 1); }
+
+  __device__ __forceinline__ bool is_wanted(Place at) const {
+    return at.row < (at.column < room_.column ? min(room_.row, diagonal_ + at.column) : 0);
+  }
 
   // A run at a time where that is possible, else a value at a time.
   template <class OnRun, class OnValue>
@@ -78,31 +63,17 @@ class Writer {
 #pragma unroll
     for (int v = 0; v < count * length; ++v) {
       const Place at = Pattern::at(v / length) + Place{0, v % length};
-      on_value(v / length, v % length, (wanted_ >> v & 1) != 0,
+      on_value(v / length, v % length, is_wanted(at),
                mine_ + ptrdiff_t{down_} * at.row + ptrdiff_t{across_} * at.column);
     }
   }
 
   int down_, across_;
   real* mine_;
-  bool in_runs_;
-  unsigned wanted_ = ~0U;  // a bit for each value
+  Place room_;    // from the origin to the result's edges
+  int diagonal_;  // how many rows of the origin's column, from the origin down, are on this side of it
+  bool idle_, in_runs_;
   Run<length> old_[count] = {};
-};
-
-// Both sides of the diagonal at once, for a thread that has few sums. It can wait for them and the old values
-// together.
-template <class Pattern, int count>
-struct BothSides {
-  Writer<Pattern, count, 4> direct, mirror;
-
-  __device__ __forceinline__ BothSides(const Product& p, Place origin, bool whole_tile)
-      : direct(p, origin, whole_tile, false), mirror(p, origin, whole_tile, true) {}
-
-  __device__ __forceinline__ void store(const Product& p, const Quad* sums) {
-    direct.store(p, sums);
-    mirror.store(p, sums);
-  }
 };
 
 // Leaves sums as they are, in a tile that someone else will add up.
@@ -116,9 +87,9 @@ __device__ __forceinline__ void store_sums(real* tile, int stride, const Run<len
   }
 }
 
-// Writes a thread's share of a task whose tile is `rows` by `columns`. The Pattern repeats after each `batch`
+// Writes a thread's share of a task whose tile is `columns` wide. The Pattern repeats after each `batch`
 // of runs.
-template <int rows, int columns, class Pattern, int batch, int count, int length>
+template <int columns, class Pattern, int batch, int count, int length>
 __device__ __forceinline__ void write_sums(const Product& p, const Task& task,
                                            const Run<length> (&sums)[count], Place origin) {
   if (task.partial_sums != nullptr) return store_sums<Pattern>(task.partial_sums, columns, sums, origin);
@@ -127,8 +98,7 @@ __device__ __forceinline__ void write_sums(const Product& p, const Task& task,
 #pragma unroll
     for (int first = 0; first < count; first += batch) {
       const Place start = Place{task.top, task.left} + origin + Pattern::at(first);
-      Writer<Pattern, batch, length>(p, start, is_whole<rows, columns>(p, task), side == 1)
-          .store(p, &sums[first]);
+      Writer<Pattern, batch, length>(p, start, side == 1).store(p, &sums[first]);
     }
   }
 }

@@ -20,5 +20,5 @@ struct Small {
 
 }  // namespace
 
-const ProductKernel fma_large = slab_kernel<Large>(0.1 * Large::depth, 4);
-const ProductKernel fma_small = slab_kernel<Small>(0.017 * Small::depth * Small::blocks_per_sm, 2.5);
+const ProductKernel fma_large = slab_kernel<Large>({3.2, 1.6, 4.6, 0.12});
+const ProductKernel fma_small = slab_kernel<Small>({4.6, 0.55, 0.9, 0.2, 0.14});

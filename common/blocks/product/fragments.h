@@ -1,128 +1,123 @@
-// A warp's FP32 sums in the tensor cores' layout (see ampere_ptx.h), and the ways in which a step adds to
-// them. The mma and Hopper kernels share this; both give a 128x128 tile to eight warps.
+// A warp's FP32 sums in the tensor cores' layout (see ampere_ptx.h), and their way to the result.
 #pragma once
 
-#include "blocks/product/ampere_ptx.h"
-#include "blocks/product/plain_sums.h"
-#include "blocks/product/split.h"
+#include "blocks/product/epilogue.h"
+#include "blocks/warp.h"
 
-constexpr int tile_threads = 8 * warp_size;
+// The most that a block has, in the kernels that use this file.
+constexpr int tile_warps = 8, tile_threads = tile_warps * warp_size;
 
-// The least of this lane's share of a block's scales.
-__device__ __forceinline__ float least_scale(const SplitBlock& block) {
-  return least_of(reinterpret_cast<const Quad*>(block.scale)[threadIdx.x % warp_size]);
-}
-
-// Whether either block has a stretch that tensor cores cannot take. Every warp gets the same answer.
-__device__ __forceinline__ bool has_raw(const SplitPair& pair) {
-  return __any_sync(all_lanes, fminf(least_scale(pair.a), least_scale(pair.b)) == raw);
-}
-
-// Makes every stretch of a block raw, in place.
-__device__ __forceinline__ void unsplit(SplitBlock& block) {
-#pragma unroll 1
-  for (int i = threadIdx.x % tile_threads; i < split_lines * SplitBlock::octets; i += tile_threads) {
-    const float scale = block.scale[i / SplitBlock::octets];
-    if (scale == raw) continue;
-    const Octet high = block.high[i], low = block.low[i];
-    const auto value = [&](uint32_t h, uint32_t l, int which) {
-      return __float_as_uint(scale * (from_fp16(h, which) + low_weight * from_fp16(l, which)));
-    };
-    block.high[i] = {value(high.x, low.x, 0), value(high.x, low.x, 1), value(high.y, low.y, 0),
-                     value(high.y, low.y, 1)};
-    block.low[i] = {value(high.z, low.z, 0), value(high.z, low.z, 1), value(high.w, low.w, 0),
-                    value(high.w, low.w, 1)};
-  }
-}
-
-// `down` by `across` fragments of 16x8.
-template <int down, int across>
-class Fragments {
- public:
-  __device__ explicit Fragments(Place corner)
-      : row_(corner.row + static_cast<int>(threadIdx.x) % warp_size / 4),
-        column_(corner.column + static_cast<int>(threadIdx.x) % 4 * 2) {}
-
-  struct Scales {
-    float of_rows[2 * down];
-    Pair of_columns[across];
-  };
-
-  __device__ __forceinline__ void load_column_scales(Scales& scales, const SplitBlock& b) const {
-#pragma unroll
-    for (int j = 0; j < across; ++j)
-      scales.of_columns[j] = *reinterpret_cast<const Pair*>(&b.scale[column_ + 8 * j]);
-  }
-
-  __device__ __forceinline__ Scales scales_of(const SplitPair& pair) const {
-    Scales scales;
-#pragma unroll
-    for (int i = 0; i < 2 * down; ++i) scales.of_rows[i] = pair.a.scale[row_ + 8 * i];
-    load_column_scales(scales, pair.b);
-    return scales;
-  }
-
-  // Adds a step's products for the i-th row of fragments, undoing the scales. Tensor cores round toward zero,
-  // and over a long sum that error only grows; here, after each step, the ordinary cores round to nearest.
-  __device__ __forceinline__ void add_scaled(int i, const float (&products)[across][4],
-                                             const Scales& scales) {
-#pragma unroll
-    for (int j = 0; j < across; ++j) {
-#pragma unroll
-      for (int e = 0; e < 4; ++e) {
-        const int row = 2 * i + e / 2;
-        sums_[row * across + j].at[e % 2] +=
-            products[j][e] * scales.of_rows[row] * scales.of_columns[j].at[e % 2];
-      }
-    }
-  }
-
-  // A whole step on the ordinary cores, for a pair that has_raw. `barrier` joins the tile's eight warps.
-  template <class Barrier>
-  __device__ __forceinline__ void add_exactly(SplitPair& pair, Barrier barrier) {
-    barrier();
-    unsplit(pair.a);
-    unsplit(pair.b);
-    barrier();
-#pragma unroll 1
-    for (int quad = 0; quad < split_depth / 4; ++quad) {
-      const auto load = [&](const SplitBlock& block, int line, int eights) {
-        const Octet* const octet =
-            &(quad % 2 == 0 ? block.high : block.low)[SplitBlock::index(line, quad / 2)];
-        return reinterpret_cast<const Quad*>(octet)[eights * 8 * SplitBlock::octets];
-      };
-      Quad a[2 * down];
-#pragma unroll
-      for (int i = 0; i < 2 * down; ++i) a[i] = load(pair.a, row_, i);
-#pragma unroll
-      for (int j = 0; j < 2 * across; ++j) {
-        const Quad b = load(pair.b, column_ + j % 2, j / 2);
-#pragma unroll
-        for (int i = 0; i < 2 * down; ++i) {
-#pragma unroll
-          for (int e = 0; e < 4; ++e) sums_[i * across + j / 2].at[j % 2] += a[i].at[e] * b.at[e];
-        }
-      }
-    }
-  }
-
-  // The same from global memory, for a kernel that has no pair.
-  __device__ __forceinline__ void add_plainly(const Product& p, const Task& task) {
-    add_plain_sums<Fragments, split_depth>(p, task, sums_, {row_, column_});
-  }
-
-  // Leaves the sums as they are in a tile of one's own.
-  __device__ __forceinline__ void store(float* tile, int stride) const {
-    store_sums<Fragments>(tile, stride, sums_, {row_, column_});
-  }
-
-  __device__ __forceinline__ void write(const Product& p, const Task& task) const {
-    write_sums<split_lines, split_lines, Fragments, 16>(p, task, sums_, {row_, column_});
-  }
-
+// Bands of 8 rows by 8 * `across` columns. A lane has a pair of sums in every 8 columns of one row.
+template <int across>
+struct InPairs {
   __device__ static constexpr Place at(int pair) { return {pair / across * 8, pair % across * 8}; }
 
+  __device__ static Place origin() {
+    return {static_cast<int>(threadIdx.x % warp_size / 4), static_cast<int>(threadIdx.x % 4 * 2)};
+  }
+};
+
+// The same bands, where a lane has every 32nd column. Now a warp's store is 128 neighbouring bytes, which is
+// quick however the row is aligned.
+template <int across>
+struct InColumns {
+  __device__ static constexpr Place at(int value) {
+    return {value / (2 * across) * 8 + value % 8, value % (2 * across) / 8 * 32};
+  }
+
+  __device__ static Place origin() { return {0, static_cast<int>(threadIdx.x % warp_size)}; }
+};
+
+// Shared memory through which each warp passes 8 x 32 sums, to go from InPairs to InColumns. The padding
+// keeps the rows in different banks.
+using Trays = Pair[tile_warps][8][16 + 4];
+
+__device__ __forceinline__ void regroup(const Pair* pairs, Run<1>* values, Trays& trays) {
+  auto& tray = trays[threadIdx.x / warp_size];
+  const int lane = threadIdx.x % warp_size;
+  __syncwarp();
+#pragma unroll
+  for (int j = 0; j < 4; ++j) tray[lane / 4][4 * j + lane % 4] = pairs[j];
+  __syncwarp();
+#pragma unroll
+  for (int row = 0; row < 8; ++row) values[row] = {tray[row][lane / 2].at[lane % 2]};
+}
+
+// For the far side of the diagonal, where the lanes that share a column are neighbours. With two bands, a
+// lane takes four columns of one row from each 8, so that 16 lanes are: fewer sectors are then written in
+// part.
+template <int bands>
+struct InRows {
+  __device__ static constexpr Place at(int run) { return {0, 8 * run}; }
+
+  __device__ static Place origin() {
+    const int lane = static_cast<int>(threadIdx.x % warp_size);
+    return {lane / 4 + lane % bands * 8, lane % 4 / bands * 2 * bands};
+  }
+};
+
+// Writes one or two of a warp's bands, on both sides of the diagonal. It works in two halves, as a Writer
+// does.
+template <int bands, int across>
+class BandWriter {
+ public:
+  __device__ __forceinline__ BandWriter(const Product& p, Place corner)
+      : direct_(p, corner + InColumns<across>::origin(), false),
+        mirror_(p, corner + InRows<bands>::origin(), true) {}
+
+  // The second band's sums start `band_jump` after the first's.
+  __device__ __forceinline__ void store(const Product& p, const Pair* sums, int band_jump, Trays& trays) {
+    Run<1> values[2 * bands * across];
+#pragma unroll
+    for (int pair = 0; pair < bands * across; pair += 4)
+      regroup(&sums[pair / across * band_jump + pair % across], &values[2 * pair], trays);
+    direct_.store(p, values);
+    if (!p.is_symmetric()) return;
+    if constexpr (bands == 1) {
+      mirror_.store(p, sums);
+    } else {
+      const bool odd = threadIdx.x % 2 != 0;
+      Quad quads[across];
+#pragma unroll
+      for (int v = 0; v < 2 * across; ++v) {
+        const float upper = sums[v / 2].at[v % 2], lower = sums[band_jump + v / 2].at[v % 2];
+        const float theirs = __shfl_xor_sync(all_lanes, odd ? upper : lower, 1);
+        quads[v / 2].at[v % 2] = odd ? theirs : upper;
+        quads[v / 2].at[v % 2 + 2] = odd ? lower : theirs;
+      }
+      mirror_.store(p, quads);
+    }
+  }
+
  private:
-  int row_, column_;  // of this lane's first sum
-  Pair sums_[2 * down * across] = {};
+  Writer<InColumns<across>, 2 * bands * across, 1> direct_;
+  Writer<InRows<bands>, across, 2 * bands> mirror_;
+};
+
+// `down` by `across` fragments of 16x8, from `corner` in the tile.
+template <int down, int across>
+struct Fragments {
+  Place corner;
+  Pair sums[2 * down * across] = {};
+
+  __device__ Place origin() const { return corner + InPairs<across>::origin(); }
+
+  // The e-th of a lane's four sums in a fragment.
+  __device__ __forceinline__ float& at(int i, int j, int e) {
+    return sums[(2 * i + e / 2) * across + j].at[e % 2];
+  }
+
+  // The task's tile is `columns` wide.
+  template <int columns>
+  __device__ __forceinline__ void write(const Product& p, const Task& task, Trays& trays) const {
+    if (task.partial_sums != nullptr)
+      return store_sums<InPairs<across>>(task.partial_sums, columns, sums, origin());
+    constexpr int at_once = across < 8 ? across : 8;  // more would take too many registers
+#pragma unroll
+    for (int first = 0; first < down * across; first += at_once) {
+      const int i = first / across, j = first % across;
+      BandWriter<2, at_once>(p, Place{task.top + 16 * i, task.left + 8 * j} + corner)
+          .store(p, &sums[2 * i * across + j], across, trays);
+    }
+  }
 };

@@ -5,6 +5,7 @@
 // Nobody waits for the whole block, so one consumer keeps the tensor cores busy while the other adds up or
 // writes.
 #include "blocks/early_launch.h"
+#include "blocks/product/cluster_sum.h"
 #include "blocks/product/hopper_step.h"
 
 NEEDS(sm_90a, float);
@@ -17,7 +18,8 @@ struct Ring {
   static constexpr int slots = 3;  // as many as fit
 
   SplitPair pairs[slots];
-  PhaseBarrier full[slots], empty[slots];
+  PhaseBarrier full[slots], empty[slots], received;
+  Trays trays;
 };
 
 // Each side's place in the ring.
@@ -59,46 +61,6 @@ __device__ __forceinline__ void produce(Ring& ring, const Product& p, const Sche
   }
 }
 
-// A warp's 8 rows of a tile, as a quad of each 16 columns a lane.
-struct Band {
-  static constexpr int rows = 8, quads = split_lines / 16;
-
-  __device__ static constexpr Place at(int quad) { return {0, 16 * quad}; }
-};
-
-// The blocks of a cluster hold the parts of one tile. They can read each other's shared memory, so each
-// leaves its sums in its ring and adds up a few bands of everyone's, which saves a launch and a trip through
-// the L2 cache.
-__device__ __forceinline__ void add_in_cluster(Ring& ring, const Product& p, int parts, const Task& task,
-                                               const WarpgroupTile& sums) {
-  constexpr int stride = split_lines + 16;  // keeps the two rows of a quarter warp's load in different banks
-  float* const tile = reinterpret_cast<float*>(ring.pairs);
-  const int lane = threadIdx.x % warp_size;
-  const int top = Band::rows * static_cast<int>(threadIdx.x / warp_size * parts + blockIdx.x % parts);
-  const Place mine{lane / 4, lane % 4 * 4};
-  sync_some_warps<tile_threads>();
-  sums.store(tile, stride);
-  arrive_in_cluster();
-  if (top >= split_lines) {  // no band is left for this warp
-    wait_for_cluster();
-    arrive_in_cluster_unordered();
-    return wait_for_cluster();
-  }
-  BothSides<Band, Band::quads> writer(p, Place{task.top + top, task.left} + mine,
-                                      is_whole<split_lines, split_lines>(p, task));
-  wait_for_cluster();
-  Quad totals[Band::quads] = {};
-#pragma unroll 2
-  for (int part = 0; part < parts; ++part) {
-    const float* const from = tile + (top + mine.row) * stride + mine.column;
-#pragma unroll
-    for (int q = 0; q < Band::quads; ++q) totals[q] += load_from_block(part, from + Band::at(q).column);
-  }
-  writer.store(p, totals);
-  arrive_in_cluster_unordered();
-  wait_for_cluster();  // a block's shared memory goes when it ends
-}
-
 __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Schedule& schedule) {
   // The shuffle shows the compiler that all lanes agree.
   const int warp = __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
@@ -109,7 +71,7 @@ __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Sche
   for (int index = blockIdx.x; index < schedule.tasks(); index += gridDim.x) {
     const Task task = schedule.task(index);
     const int rounds = (task.end_step - task.first_step) * p.terms();
-    WarpgroupTile sums({16 * warp, 0});
+    WarpgroupTile sums{{{16 * warp, 0}}};
     WarpgroupSums products = {};
 #pragma unroll 1
     for (int round = rounds; round > 0; --round, at.advance()) {
@@ -140,9 +102,9 @@ __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Sche
       if (!exact) sums.add_scaled(0, products, scales);
     }
     if (schedule.in_clusters) {
-      add_in_cluster(ring, p, schedule.parts, task, sums);
+      write_cluster_sum<split_lines>(p, task, schedule.parts, sums, ring.pairs, ring.received, ring.trays);
     } else {
-      sums.write(p, task);
+      sums.write<split_lines>(p, task, ring.trays);
     }
   }
   if (consumer == 0) wait_for_turn(consumer);  // takes the turn that the other passed last
@@ -182,4 +144,4 @@ void prepare() { Setup::allow_shared(hopper_product, sizeof(Ring)); }
 }  // namespace
 
 const ProductKernel hopper_large{
-    {split_lines, split_lines, split_depth, 1, 1.2, 3, Cutting::in_clusters}, true, launch, prepare};
+    {split_lines, split_lines, split_depth, 1, {5.9, 1.04, 3}, Cutting::in_clusters}, true, launch, prepare};

@@ -46,23 +46,37 @@ __device__ __forceinline__ void bulk_copy(void* to, const void* from, int bytes,
       : "memory");
 }
 
-// A __syncthreads() for all the blocks of a cluster, in two halves. An unordered arrival does not wait for
-// this thread's stores, and so promises nothing about them.
-__device__ __forceinline__ void arrive_in_cluster() { asm volatile("barrier.cluster.arrive;" ::: "memory"); }
-__device__ __forceinline__ void arrive_in_cluster_unordered() {
-  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
-}
-__device__ __forceinline__ void wait_for_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+__device__ __forceinline__ unsigned block_in_cluster() { return __clusterRelativeBlockRank(); }
 
-// Loads from the same place in the shared memory of another block of the cluster.
-__device__ __forceinline__ Quad load_from_block(int block, const float* mine) {
-  Quad quad;
+// A __syncthreads() for all the blocks of a cluster, in two halves. It does not wait for earlier stores, but
+// does show the other blocks the barriers that were set up.
+__device__ __forceinline__ void arrive_in_cluster() {
+  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
+}
+__device__ __forceinline__ void wait_for_cluster() {
+  asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+// Stores into the shared memory of another block of the cluster, and reports the bytes to its barrier. Both
+// are named by where they lie in this block.
+__device__ __forceinline__ void send_to_block(int block, Quad* to, Quad quad, PhaseBarrier& done) {
+  const auto theirs = [&](const void* mine) {
+    uint32_t address = 0;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(address) : "r"(shared_address(mine)), "r"(block));
+    return address;
+  };
   asm volatile(
-      "{ .reg .b32 theirs; mapa.shared::cluster.u32 theirs, %4, %5;\n"
-      "ld.shared::cluster.v4.f32 {%0, %1, %2, %3}, [theirs]; }"
-      : "=f"(quad.at[0]), "=f"(quad.at[1]), "=f"(quad.at[2]), "=f"(quad.at[3])
-      : "r"(shared_address(mine)), "r"(block));
-  return quad;
+      "st.async.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [%0], {%1, %2, %3, %4}, [%5];" ::"r"(
+          theirs(to)),
+      "f"(quad.at[0]), "f"(quad.at[1]), "f"(quad.at[2]), "f"(quad.at[3]), "r"(theirs(&done))
+      : "memory");
+}
+
+// The reverse of load_matrices, here for words: lane t of group g has word t of row g of each matrix.
+__device__ __forceinline__ void store_matrices(void* row, const uint32_t (&from)[4]) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(shared_address(row)),
+               "r"(from[0]), "r"(from[1]), "r"(from[2]), "r"(from[3])
+               : "memory");
 }
 
 // Four warps give up registers, so that four others can take more than the launch gave them.
@@ -97,8 +111,8 @@ __device__ __forceinline__ void pass_turn(int consumer) {
   asm volatile("bar.arrive %0, 256;" ::"r"(3 - consumer) : "memory");
 }
 
-// Tells a warpgroup product where the k-th 16 of an operand's depth are: in lines of 128 bytes with
-// SplitBlock's swizzle, in groups of eight that are 1024 bytes apart. Addresses and distances count in 16
+// Tells a warpgroup product where the k-th 16 of an operand's depth are: in lines of 128 bytes that are
+// swizzled, in groups of eight that are 1024 bytes apart. Addresses and distances count in 16
 // bytes.
 __device__ __forceinline__ uint64_t describe(const void* first_line, int k) {
   constexpr uint64_t swizzle_128 = 1ULL << 62, group_distance = 64ULL << 32, unused_distance = 1 << 16;
@@ -113,14 +127,29 @@ using WarpgroupSums = float[16][4];
 #define FRAGMENTS(j) FRAGMENT(j), FRAGMENT((j) + 1), FRAGMENT((j) + 2), FRAGMENT((j) + 3)
 #define ALL_FRAGMENTS FRAGMENTS(0), FRAGMENTS(4), FRAGMENTS(8), FRAGMENTS(12)
 
-// Products run in the background, between these two calls. Naming the sums keeps the compiler's own use of
-// them outside.
-__device__ __forceinline__ void begin_products(WarpgroupSums& sums) {
-  asm volatile("wgmma.fence.sync.aligned;" : ALL_FRAGMENTS::"memory");
+// Products run in the background, from begin_products to finish_products. Naming the sums keeps the
+// compiler's own use of them outside.
+template <int across>
+__device__ __forceinline__ void name_sums(float (&sums)[across][4]) {
+#pragma unroll
+  for (int j = 0; j < across; ++j) asm volatile("" : FRAGMENT(j)::"memory");
 }
 
-__device__ __forceinline__ void finish_products(WarpgroupSums& sums) {
-  asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : ALL_FRAGMENTS::"memory");
+template <int across>
+__device__ __forceinline__ void begin_products(float (&sums)[across][4]) {
+  name_sums(sums);
+  asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+}
+
+__device__ __forceinline__ void close_products() {
+  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+// Waits for the products that were closed.
+template <int across>
+__device__ __forceinline__ void finish_products(float (&sums)[across][4]) {
+  asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+  name_sums(sums);
 }
 
 #define WGMMA(a_operand, b_operand, keep_operand)                                               \
@@ -150,6 +179,19 @@ __device__ __forceinline__ void start_product(WarpgroupSums& sums, const Operand
   asm volatile(WGMMA("{%64, %65, %66, %67}", "%68", "%69") ", 0; }"
                : ALL_FRAGMENTS
                : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "l"(b), "r"(static_cast<int>(keep)));
+}
+
+// Starts sums = a[64][8] b[64][8]', plus the old sums if `keep`, in TF32. Each warp fills a as for mma_tf32.
+__device__ __forceinline__ void start_tf32_product(float (&sums)[8][4], const OperandRegisters& a, uint64_t b,
+                                                   bool keep) {
+  asm volatile(
+      "{ .reg .pred keep; setp.ne.b32 keep, %37, 0;\n"
+      "wgmma.mma_async.sync.aligned.m64n64k8.f32.tf32.tf32 {"
+      " %0,  %1,  %2,  %3,  %4,  %5,  %6,  %7,  %8,  %9, %10, %11, %12, %13, %14, %15,"
+      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31},"
+      "{%32, %33, %34, %35}, %36, keep, 1, 1; }"
+      : FRAGMENTS(0), FRAGMENTS(4)
+      : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "l"(b), "r"(static_cast<int>(keep)));
 }
 
 #undef WGMMA

@@ -1,12 +1,12 @@
 // One step of a warpgroup on Hopper: 64 lines of a by a whole block of b.
 #pragma once
 
-#include "blocks/product/fragments.h"
 #include "blocks/product/hopper_ptx.h"
+#include "blocks/product/split_sums.h"
 
 constexpr int warpgroup_threads = 4 * warp_size;
 
-using WarpgroupTile = Fragments<1, 16>;
+using WarpgroupTile = SplitSums<1, 16>;
 
 // Registers are too few for the mixed products and the high ones to have sums of their own. So the mixed ones
 // go first and are weighted, and the high ones are added to them. `high[k]` and `low[k]` are a's k-th 16 of
@@ -20,6 +20,7 @@ __device__ __forceinline__ void start_mixed_products(WarpgroupSums& products, co
     start_product(products, low[k], describe(b.high, k), k > 0);
     start_product(products, high[k], describe(b.low, k), true);
   }
+  close_products();
 }
 
 // Once the mixed products are finished.
@@ -31,5 +32,6 @@ __device__ __forceinline__ void add_high_products(WarpgroupSums& products, const
   begin_products(products);
 #pragma unroll
   for (int k = 0; k < 4; ++k) start_product(products, high[k], describe(b.high, k), true);
+  close_products();
   finish_products(products);
 }

@@ -1,7 +1,7 @@
 // The product kernels that a Multiplier chooses from.
 #pragma once
 
-#include "blocks/product/schedule.h"
+#include "blocks/product/plan.h"
 
 struct Resources {
   cudaStream_t stream;
@@ -15,10 +15,13 @@ struct ProductKernel {
   void (*launch)(const Product&, const Schedule&, const Resources&);
   void (*prepare)() = [] {};  // once, before the first launch
   bool (*takes)(const Product&) = [](const Product&) { return true; };
+  double (*extra_us)(const Product&) = [](const Product&) { return 0.0; };  // beyond its costs
 };
 
 extern const ProductKernel fma_large, fma_small;  // fma.cu
 extern const ProductKernel tf32_small;            // tf32.cu
+extern const ProductKernel tf32_thin;             // tf32_thin.cu
 extern const ProductKernel mma_large;             // mma.cu
+extern const ProductKernel hopper_small;          // hopper_tf32.cu
 extern const ProductKernel hopper_large;          // hopper.cu
 extern const ProductKernel hopper_shallow;        // hopper_shallow.cu

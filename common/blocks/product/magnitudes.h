@@ -13,10 +13,8 @@ struct Magnitudes {
 
   __device__ void include(float x) {
     largest = fmaxf(largest, fabsf(x));
-    include_smallest(x);
+    smallest = min(smallest, key(x));
   }
-
-  __device__ void include_smallest(float x) { smallest = min(smallest, key(x)); }
 
   __device__ bool has_any_below(float limit) const { return smallest < key(limit); }
 };

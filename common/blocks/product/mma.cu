@@ -2,11 +2,11 @@
 // Each warp has 64x32 of a 128x128 tile, as in the FMA engine. Copies go straight to shared memory.
 #include "blocks/async_copy.h"
 #include "blocks/early_launch.h"
-#include "blocks/product/fragments.h"
+#include "blocks/product/split_sums.h"
 
 NEEDS(sm_80, float);
 
-using WarpSums = Fragments<4, 4>;
+using WarpSums = SplitSums<4, 4>;
 
 __device__ __forceinline__ static void start_block_copy(SplitBlock& to, const SplitBlock& from) {
 #pragma unroll
@@ -28,7 +28,7 @@ __device__ __forceinline__ static void multiply_step(WarpSums& sums, const Split
   for (int j = 0; j < 4; ++j) {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      const int at = SplitBlock::index(corner.column + 8 * j + lane % 8, 4 * half + lane / 8);
+      const int at = swizzled(corner.column + 8 * j + lane % 8, 4 * half + lane / 8);
       load_matrices(b_high[j][half], &pair.b.high[at]);
       load_matrices(b_low[j][half], &pair.b.low[at]);
     }
@@ -40,7 +40,7 @@ __device__ __forceinline__ static void multiply_step(WarpSums& sums, const Split
 #pragma unroll
     for (int k = 0; k < split_depth / 16; ++k) {
       uint32_t a_high[4], a_low[4];
-      const int at = SplitBlock::index(corner.row + 16 * i + lane % 16, 2 * k + lane / 16);
+      const int at = swizzled(corner.row + 16 * i + lane % 16, 2 * k + lane / 16);
       load_matrices(a_high, &pair.a.high[at]);
       load_matrices(a_low, &pair.a.low[at]);
 #pragma unroll
@@ -74,7 +74,7 @@ __global__ static void __launch_bounds__(tile_threads)
   wait_for_earlier_kernels();
   let_next_kernel_start();
 
-  WarpSums sums(corner);
+  WarpSums sums{{corner}};
   start_round(0);
   prefetch_tile<split_lines, split_lines>(p, task);
   for (int round = 0; round < rounds; ++round) {
@@ -92,11 +92,13 @@ __global__ static void __launch_bounds__(tile_threads)
       start_round(round + 1);
     }
   }
-  sums.write(p, task);
+  __shared__ Trays trays;
+  sums.write<split_lines>(p, task, trays);
 }
 
 static int buffer_count() {
-  return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) >= static_cast<int>(2 * sizeof(SplitPair))
+  return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) >=
+                 static_cast<int>(2 * sizeof(SplitPair) + sizeof(Trays))
              ? 2
              : 1;
 }
@@ -108,7 +110,7 @@ static void launch(const Product& p, const Schedule& schedule, const Resources& 
                schedule, split, buffers);
 }
 
-const ProductKernel mma_large{{split_lines, split_lines, split_depth, 1, 2.5, 3}, true, launch, [] {
+const ProductKernel mma_large{{split_lines, split_lines, split_depth, 1, {6, 2.5, 1.9}}, true, launch, [] {
                                 Setup::allow_shared(mma_product,
                                                     buffer_count() * static_cast<int>(sizeof(SplitPair)));
                               }};

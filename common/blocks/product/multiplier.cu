@@ -12,12 +12,14 @@ void for_each_kernel([[maybe_unused]] bool mma, [[maybe_unused]] bool hopper, Vi
   visit(fma_large);
   visit(fma_small);
   if constexpr (built_with_mma) {
-    if (mma) visit(tf32_small);
-    if (mma && !hopper) visit(mma_large);
+    if (mma && !hopper) {
+      for (const ProductKernel* kernel : {&tf32_small, &tf32_thin, &mma_large}) visit(*kernel);
+    }
   }
   if constexpr (built_with_hopper) {
-    if (hopper) visit(hopper_large);
-    if (hopper) visit(hopper_shallow);
+    if (hopper) {
+      for (const ProductKernel* kernel : {&hopper_small, &hopper_large, &hopper_shallow}) visit(*kernel);
+    }
   }
 }
 
@@ -35,7 +37,8 @@ Choice choose(const Product& p, bool mma, bool hopper, int sms, size_t split_byt
     const SplitSizes split(p);
     if (!kernel.takes(p) || (kernel.splits_first && split.bytes() > split_bytes)) return;
     Plan plan = plan_product(p, kernel.costs, sms, partial_sums);
-    if (kernel.splits_first) plan.microseconds += 4 + 2.7 * static_cast<double>(split.blocks()) / sms;
+    plan.microseconds += kernel.extra_us(p);
+    if (kernel.splits_first) plan.microseconds += 2.5 * static_cast<double>(split.blocks()) / sms;
     if (best.kernel == nullptr || plan.microseconds < best.plan.microseconds) best = {&kernel, plan};
   });
   return best;

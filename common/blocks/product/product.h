@@ -44,6 +44,8 @@ struct Product {
   real alpha = 1;
   real beta = 0;  // with 0, c is not read
   Symmetry symmetry = Symmetry::none;
+  bool independent =
+      false;  // of the kernel launched just before, which does not write a or b: they may overlap
 
   __host__ __device__ bool is_symmetric() const { return symmetry != Symmetry::none; }
   __host__ __device__ int terms() const { return symmetry == Symmetry::pair ? 2 : 1; }

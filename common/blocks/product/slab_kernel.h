@@ -77,8 +77,8 @@ __global__ void __launch_bounds__(slab_threads, Shape::blocks_per_sm)
   if constexpr (Tile::warps_deep > 1) {
     add_warps(tile, shared.sums).write(p, task);
   } else {
-    write_sums<Tile::rows, Tile::columns, WarpTile, 16 / sizeof(real)>(
-        p, task, tile.sums, Place{warp_row, warp_column} + WarpTile::origin());
+    write_sums<Tile::columns, WarpTile, 16 / sizeof(real)>(p, task, tile.sums,
+                                                           Place{warp_row, warp_column} + WarpTile::origin());
   }
 }
 
@@ -89,9 +89,9 @@ constexpr void (*slab_products[2][2])(Product, Schedule) = {
     {slab_product<Shape, true, false>, slab_product<Shape, true, true>}};
 
 template <class Shape>
-constexpr ProductKernel slab_kernel(double step_us, double task_us) {
+constexpr ProductKernel slab_kernel(const Times& times) {
   using Tile = SlabTile<Shape>;
-  return {{Tile::rows, Tile::columns, Shape::depth, Shape::blocks_per_sm, step_us, task_us},
+  return {{Tile::rows, Tile::columns, Shape::depth, Shape::blocks_per_sm, times},
           false,
           [](const Product& p, const Schedule& schedule, const Resources& with) {
             launch_early(slab_products<Shape>[p.a.lines_are_rows][p.b.lines_are_rows], schedule.tasks(),

@@ -41,10 +41,10 @@ __device__ __forceinline__ float scale_of_stretch(Value value) {
   return fits ? power * 0x1p-14F : raw;
 }
 
-// The high parts of x[0] and x[1], and their low parts.
-__device__ __forceinline__ uint2 split_two(const float* x, float scale) {
+// The high parts of x and y, and their low parts.
+__device__ __forceinline__ uint2 split_two(float x, float y, float scale) {
   const float inverse = __uint_as_float(0x7f000000 - __float_as_uint(scale));  // of a power of two
-  const float first = x[0] * inverse, second = x[1] * inverse;
+  const float first = x * inverse, second = y * inverse;
   const uint32_t high = to_fp16(first, second);
   return {high,
           to_fp16((first - from_fp16(high, 0)) / low_weight, (second - from_fp16(high, 1)) / low_weight)};
@@ -85,25 +85,25 @@ class Splitter {
       scales.at[l] = scale_of_stretch([&](int v) { return squares_[0][v / 4].at[l][v % 4]; });
     if (quarter() == 0) *reinterpret_cast<Quad*>(&block.scale[my_line()]) = scales;
 
-    // An octet takes two values from each of the lane's quads.
+    // An octet takes two of the lane's quads, and each of its words has a value from either.
     const auto for_each_octet = [&](auto visit) {
 #pragma unroll
       for (int o = 0; o < 8; ++o) {
-        const int l = o / 2, half = o % 2, index = SplitBlock::index(my_line() + l, quarter() + 4 * half);
-        visit([&](int quad) { return &squares_[0][quad].at[l][2 * half]; }, scales.at[l], block.high[index],
-              block.low[index]);
+        const int l = o / 2, half = o % 2, index = swizzled(my_line() + l, quarter() + 4 * half);
+        visit([&](int v) { return squares_[0][2 * half + v % 2].at[l][v / 2]; }, scales.at[l],
+              block.high[index], block.low[index]);
       }
     };
-    for_each_octet([](auto two, float scale, Octet& high, Octet& low) {
-      const uint2 parts[4] = {split_two(two(0), scale), split_two(two(1), scale), split_two(two(2), scale),
-                              split_two(two(3), scale)};
+    for_each_octet([](auto value, float scale, Octet& high, Octet& low) {
+      const auto word = [&](int w) { return split_two(value(2 * w), value(2 * w + 1), scale); };
+      const uint2 parts[4] = {word(0), word(1), word(2), word(3)};
       high = {parts[0].x, parts[1].x, parts[2].x, parts[3].x};
       low = {parts[0].y, parts[1].y, parts[2].y, parts[3].y};
     });
     if (least_of(scales) != raw) return;
-    for_each_octet([](auto two, float scale, Octet& high, Octet& low) {
+    for_each_octet([](auto value, float scale, Octet& high, Octet& low) {
       if (scale != raw) return;
-      const auto bits = [&](int v) { return __float_as_uint(two(v / 2)[v % 2]); };
+      const auto bits = [&](int v) { return __float_as_uint(value(v)); };
       high = {bits(0), bits(1), bits(2), bits(3)};
       low = {bits(4), bits(5), bits(6), bits(7)};
     });

@@ -13,6 +13,7 @@
 #include <cstdint>
 
 #include "blocks/product/kernels.h"
+#include "blocks/product/swizzle.h"
 
 constexpr int split_lines = 128, split_depth = 64;
 constexpr float low_weight = 1.0F / 2048;
@@ -31,10 +32,6 @@ struct alignas(1024) SplitBlock {
   float scale[split_lines];
 
   static constexpr int used_bytes = sizeof high + sizeof low + sizeof scale;
-
-  // A line fills all 32 banks, so without this swizzle the same octet of eight lines would fall in the same
-  // four.
-  __device__ static int index(int line, int octet) { return line * octets + (octet ^ (line % 8)); }
 };
 
 // What a block multiplies in one step.

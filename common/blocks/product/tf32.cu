@@ -1,17 +1,12 @@
-// Small products on tensor cores, in one launch.
-//
-// A float is split, in registers, into two TF32 values of 11 bits each, and three products of those stand in
-// for one. TF32 has half the speed of FP16 but a float's range, so it needs no scaling and no launch to find
-// the scales.
+// Small products on tensor cores, in one launch (read tf32_split.h first).
 //
 // As in the FMA engine's small kernel, a block's warps share out the depth of a 64x32 tile. No two of them
 // need the same value, so they load straight from global memory and never wait for each other until the end.
 #include "blocks/early_launch.h"
-#include "blocks/product/ampere_ptx.h"
 #include "blocks/product/kernels.h"
-#include "blocks/product/magnitudes.h"
 #include "blocks/product/plain_sums.h"
 #include "blocks/product/square.h"
+#include "blocks/product/tf32_split.h"
 #include "blocks/product/warp_tile.h"
 
 NEEDS(sm_80, float);
@@ -26,47 +21,10 @@ struct Values {
   Square a[2][1], b[1][1];
 };
 
-struct Halves {
-  uint32_t high, low;
-};
-
-// Veltkamp's split: rounding x * (2^13 + 1) drops x's last 13 bits. Beyond 2^114 it gives NaN.
-__device__ __forceinline__ Halves halves(float x, Magnitudes& seen) {
-  seen.include_smallest(x);
-  const float high = fmaf(x, -8192.0F, __fmul_rn(x, 8193.0F));
-  return {__float_as_uint(high), __float_as_uint(x - high)};
-}
-
-__device__ __forceinline__ void multiply_step(WarpTile& tile, const Values& values, Magnitudes& seen) {
-  Halves b[4][4];
-#pragma unroll
-  for (int e = 0; e < 16; ++e) b[e / 4][e % 4] = halves(values.b[0][0].at[e / 4][e % 4], seen);
-
-#pragma unroll
-  for (int i = 0; i < 8; i += 2) {
-    uint32_t high[2][4], low[2][4];
-#pragma unroll
-    for (int e = 0; e < 8; ++e) {
-      const Halves a = halves(values.a[i / 4][0].at[i % 4 + e % 2][e / 2], seen);
-      high[e / 4][e % 4] = a.high;
-      low[e / 4][e % 4] = a.low;
-    }
-#pragma unroll
-    for (int j = 0; j < 4; ++j) {
-      // Tensor cores round toward zero. So the small products go first, and the long sum is kept outside
-      // them.
-      float sums[4] = {};
-#pragma unroll
-      for (int k = 0; k < 2; ++k) {
-        mma_tf32(sums, low[k], b[j][2 * k].high, b[j][2 * k + 1].high);
-        mma_tf32(sums, high[k], b[j][2 * k].low, b[j][2 * k + 1].low);
-      }
-#pragma unroll
-      for (int k = 0; k < 2; ++k) mma_tf32(sums, high[k], b[j][2 * k].high, b[j][2 * k + 1].high);
-#pragma unroll
-      for (int e = 0; e < 4; ++e) tile.sums[2 * i + e].at[j] += sums[e];
-    }
-  }
+__device__ __forceinline__ void multiply_step(WarpTile& tile, const Values& values) {
+  add_tf32_products<4>([&](int line, int k) { return values.a[line / 4][0].at[line % 4][k]; },
+                       [&](int line, int k) { return values.b[0][0].at[line][k]; },
+                       [&](int i, int j, int e) -> float& { return tile.sums[4 * i + e].at[j]; });
 }
 
 template <bool a_rows, bool b_rows>
@@ -80,7 +38,6 @@ __global__ void __launch_bounds__(block_warps* warp_size) tf32_product(Product p
   if (task.left >= p.n) return;  // the far side of a triangle's last square
 
   WarpTile tile;
-  Magnitudes seen;
 #pragma unroll 1
   for (int term = 0; term < (a_rows == b_rows ? p.terms() : 1); ++term) {
     const SquareLoader<a_rows> a(term == 0 ? Operand(p.a) : Operand(p.b), p.m, p.k, task.top + 4 * group,
@@ -98,23 +55,15 @@ __global__ void __launch_bounds__(block_warps* warp_size) tf32_product(Product p
         b.template load<32, 0>(next.b, step * step_depth);
       }
       if (step > task.first_step) {
-        multiply_step(tile, now, seen);
+        multiply_step(tile, now);
       } else {
         prefetch_tile<WarpTile::rows, WarpTile::columns>(p, task);
       }
     }
   }
 
-  // At the ends of a float's range the split fails: a low half underflows, or a high one is not finite.
   WarpTotals totals = add_warps(tile, all_sums);
-  const bool underflow = __syncthreads_or(seen.has_any_below(0x1p-100F)) != 0;
-  float all = 0;
-#pragma unroll
-  for (int v = 0; v < 8; ++v) all += totals.quads[v / 4].at[v % 4];
-  if (underflow || !isfinite(all)) {
-    totals = {};
-    add_plain_sums<WarpTotals, step_depth>(p, task, totals.quads, WarpTotals::origin());
-  }
+  redo_unless_finite<WarpTotals, step_depth>(p, task, totals.quads, WarpTotals::origin());
   totals.write(p, task);
 }
 
@@ -131,4 +80,4 @@ bool takes(const Product& p) { return p.a.adjustments == nullptr && p.b.adjustme
 }  // namespace
 
 const ProductKernel tf32_small{
-    {WarpTile::rows, WarpTile::columns, step_depth, 1, 1.2, 3}, false, launch, [] {}, takes};
+    {WarpTile::rows, WarpTile::columns, step_depth, 1, {4.9, 1.22, 1.35, 0.47}}, false, launch, [] {}, takes};

@@ -58,7 +58,7 @@ struct WarpTotals {
 
   __device__ __forceinline__ void write(const Product& p, const Task& task) const {
     if (threadIdx.x / warp_size >= quads_a_round) return;
-    write_sums<WarpTile::rows, WarpTile::columns, WarpTotals, 2>(p, task, quads, origin());
+    write_sums<WarpTile::columns, WarpTotals, 2>(p, task, quads, origin());
   }
 };
 
