@@ -117,11 +117,19 @@ __global__ static void add_gram_parts(int n, double* parts, int count) {
 template <class Cores>
 class Gram {
  public:
-  // A narrow panel has too few tiles to fill the GPU, so its rows are cut into parts.
-  Gram(Setup& setup, int rows, int most_columns) {
+  // A narrow panel has too few tiles to fill the GPU, and a wider one may leave the last wave of blocks
+  // nearly empty. So the rows are cut into the number of parts that ends soonest.
+  Gram(Setup& setup, int rows, int most_columns) : part_rows_(rows) {
     const int across = ceil_div(most_columns, 64), tiles = across * (across + 1) / 2;
-    const int wanted_parts = max(1, 4 * device_attribute(cudaDevAttrMultiProcessorCount) / tiles);
-    part_rows_ = max(32, ceil_div(rows, wanted_parts));
+    const int wave = 4 * device_attribute(cudaDevAttrMultiProcessorCount);
+    const auto cost = [&](int part_rows) {
+      constexpr double for_the_sums = 192;  // storing and adding them takes as long as this many rows
+      return ceil_div(tiles * ceil_div(rows, part_rows), wave) * (part_rows + for_the_sums);
+    };
+    for (int parts = 2; tiles * parts <= 8 * wave; ++parts) {
+      const int part_rows = max(32, ceil_div(rows, parts));
+      if (cost(part_rows) < cost(part_rows_)) part_rows_ = part_rows;
+    }
     parts_ = ceil_div(rows, part_rows_);
     sums_ = setup.scratch<double>(static_cast<size_t>(parts_) * most_columns * most_columns);
   }
