@@ -1,16 +1,14 @@
-// Sixteen bytes at a time, also where a row is no multiple of that. Read skewed_windows.h. Long rows of whole
-// packs run as before.
+// Sixteen bytes at a time, also where a row is no multiple of that. Read skewed_windows.h.
 #include "blocks/skewed_windows.h"
 #include "register_window.h"
 
 struct Filter3x3x3 {
   static constexpr int dimensions = 3;
 
-  // A filter that leans needs more registers. With 3 planes, three blocks still fit an SM; at a skew of 2
-  // only two fit anyway.
+  // The best that were measured. Larger windows have less halo, but leave registers for fewer threads.
   static constexpr WindowSize window(int nk) {
     if (nk < narrow_below) return {3, 1};
-    return {skew_of(nk) == 2 ? 4 : 3, window_rows<pack_size>};
+    return {nk % 2 == 0 ? 4 : 3, pack_size == 4 ? 2 : 3};
   }
 
   template <class At>
@@ -20,6 +18,7 @@ struct Filter3x3x3 {
 };
 
 RUNG(Conv3d p) {
-  if (p.nk >= narrow_below && rows_are_aligned(p.A, p.nk)) return launch<pack_size>(p);
+  // For long, aligned rows of floats, the plainer kernel of the rung before is a little quicker.
+  if (pack_size == 4 && p.nk >= narrow_below && rows_are_aligned(p.A, p.nk)) return launch<pack_size>(p);
   filter_in_windows<Filter3x3x3>(p.A, p.B, p.ni, p.nj, p.nk);
 }

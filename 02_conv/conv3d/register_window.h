@@ -12,9 +12,7 @@ constexpr int planes = 4;
 
 // Narrow loads leave registers for more rows.
 template <int width>
-constexpr int window_rows = width == 1          ? 4
-                            : sizeof(real) == 8 ? 3
-                                                : 2;
+constexpr int window_rows = width == 1 ? 4 : 2;
 
 // Windows are numbered along a row, then down a band of `down` windows, then through the planes, and then on
 // to the next band.

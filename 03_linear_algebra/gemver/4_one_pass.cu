@@ -40,8 +40,8 @@ __global__ static void __launch_bounds__(most_threads)
 
   Slice<pack_size, width> piece[batch], v1, v2;
   real* corner = p.A + static_cast<size_t>(first_i + y * batch) * p.n + x;
-  // Single values are so many that one branch around a row costs less than a test for each.
-  const auto may_exist = [&](int r) { return width > 1 || r < my_rows; };
+  // Single floats are so many that one branch around a row costs less than a test for each.
+  const auto may_exist = [&](int r) { return pack_size / width < 4 || r < my_rows; };
   const auto fetch = [&](int j) {
     const int n = afresh(p.n);
     v1.load(p.v1 + j, p.n - j, across);
