@@ -61,7 +61,11 @@ def test_the_worst_comes_first_and_cliffs_show():
         row("ADI", "4_c", 46, dims="70", steps=3),
         row("ADI", "3_d", None, dims="70", steps=3, status="fail", note="a kernel faulted"),
     ]
-    text = re.sub(" +", " ", sweep.summary(results.ladders_of([results.parse_run(run_json(*rows), "")])))
+    printed = sweep.summary(results.ladders_of([results.parse_run(run_json(*rows), "")]))
+    text, digest = (re.sub(" +", " ", text) for text in (printed, sweep.digest(printed)))
+    assert "Against the library, 2 shapes: geometric mean 1.00x" in digest
+    assert all(kept in digest for kept in ("GEMM 129x129 6_b", "40.0 µs 4.00x", "FAIL: ADI"))
+    assert "5_a" not in digest and "4_c" not in digest
     assert "GEMM 129x129 6_b 40.0 µs 20.0 µs 0.50x\nGEMM 128x128 5_a 10.0 µs 20.0 µs 2.00x\n" in text
     assert "2 shapes: geometric mean 1.00x, worst 0.50x, 1 below 0.9x" in text
     assert "ADI 70, 3 steps 4_c 46.0 µs 23.0 µs 0.50x" in text

@@ -9,6 +9,7 @@ from . import standings
 from .charts import lead_chart
 from .command import ROOT, start
 from .results import BadInput, ladders_of, read_runs
+from .sweep import digest
 from .tables import machine_table
 
 PAGES = ("docs/performance.md", "docs/polybench.md", "README.md")
@@ -22,6 +23,13 @@ def filled(page: Path, parts: Mapping[str, str]) -> str:
         return f"<!-- figures: {match[1]} -->\n\n{parts[match[1]]}\n\n<!-- end -->"
 
     return re.sub(r"(?s)<!-- figures: (\w+) -->.*?<!-- end -->", replacement, page.read_text("utf-8"))
+
+
+def sweeps(data: Path) -> str:
+    return "\n\n".join(
+        f"[{path.name}]({data.name}/{path.name})\n\n```\n{digest(path.read_text('utf-8'))}\n```"
+        for path in sorted(data.glob("sweep-*.txt"), reverse=True)
+    )
 
 
 def main() -> int:
@@ -50,6 +58,7 @@ def main() -> int:
         "families": standings.families(table),
         "losses": standings.losses(table),
         "problems": standings.problems(table),
+        "sweeps": sweeps(data),
         "ladders": standings.every_ladder(ladders),
         "original": standings.beside_original(ladders, data),
     }

@@ -72,6 +72,19 @@ def summary(ladders: list[Ladder]) -> str:
     return "\n\n".join(parts)
 
 
+def digest(printed: str) -> str:
+    """Of what a sweep printed, all but the shapes that beat the library and those that have none."""
+    parts = []
+    for part in printed.strip().split("\n\n"):
+        lines = part.splitlines()
+        if part.startswith("Against"):
+            title, header, *rows, total = lines
+            losses = [row for row in rows if LIBRARY in title and float(row.split()[-1].rstrip("x")) < 1]
+            lines = [f"{title.split(',')[0]}, {total}", *([header, *losses] if losses else [])]
+        parts.append("\n".join(lines))
+    return "\n\n".join(parts)
+
+
 def call(command: list[str]) -> str:
     """Status 1 is a wrong rung, which the results show."""
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
