@@ -24,8 +24,9 @@ __device__ __forceinline__ void write_cluster_sum(const Product& p, const Task& 
   arrive_in_cluster();
   // With two parts or more, a block has at most one band a warp. Past the last row, nothing is loaded.
   const unsigned own_band = warp * parts + me;
-  BandWriter<1, across> writer(
-      p, {own_band < bands ? task.top + 8 * static_cast<int>(own_band) : p.m, task.left});
+  const Place corner{own_band < bands ? task.top + 8 * static_cast<int>(own_band) : p.m, task.left};
+  BandWriter<1, across> direct(p, corner);
+  Writer<InPairs<across>, across, 2> mirror(p, corner + InPairs<across>::origin(), true);
   wait_for_cluster();
 #pragma unroll
   for (int q = 0; q < 2 * quads; ++q) {
@@ -47,5 +48,6 @@ __device__ __forceinline__ void write_cluster_sum(const Product& p, const Task& 
       totals[2 * q + 1] += {quad.at[2], quad.at[3]};
     }
   }
-  writer.store(p, totals, 0, trays);
+  direct.store(p, totals, trays);
+  mirror.store(p, totals);
 }

@@ -43,56 +43,44 @@ __device__ __forceinline__ void regroup(const Pair* pairs, Run<1>* values, Trays
   for (int row = 0; row < 8; ++row) values[row] = {tray[row][lane / 2].at[lane % 2]};
 }
 
-// For the far side of the diagonal, where the lanes that share a column are neighbours. With two bands, a
-// lane takes four columns of one row from each 8, so that 16 lanes are: fewer sectors are then written in
-// part.
-template <int bands>
-struct InRows {
-  __device__ static constexpr Place at(int run) { return {0, 8 * run}; }
-
-  __device__ static Place origin() {
-    const int lane = static_cast<int>(threadIdx.x % warp_size);
-    return {lane / 4 + lane % bands * 8, lane % 4 / bands * 2 * bands};
-  }
-};
-
-// Writes one or two of a warp's bands, on both sides of the diagonal. It works in two halves, as a Writer
-// does.
+// Writes some of a warp's bands. It works in two halves, as a Writer does.
 template <int bands, int across>
 class BandWriter {
  public:
   __device__ __forceinline__ BandWriter(const Product& p, Place corner)
-      : direct_(p, corner + InColumns<across>::origin(), false),
-        mirror_(p, corner + InRows<bands>::origin(), true) {}
+      : writer_(p, corner + InColumns<across>::origin(), false) {}
 
-  // The second band's sums start `band_jump` after the first's.
-  __device__ __forceinline__ void store(const Product& p, const Pair* sums, int band_jump, Trays& trays) {
-    Run<1> values[2 * bands * across];
+  __device__ __forceinline__ void store(const Product& p, const Pair* sums, Trays& trays) {
+    Run<1> values[2 * pairs];
 #pragma unroll
-    for (int pair = 0; pair < bands * across; pair += 4)
-      regroup(&sums[pair / across * band_jump + pair % across], &values[2 * pair], trays);
-    direct_.store(p, values);
-    if (!p.is_symmetric()) return;
-    if constexpr (bands == 1) {
-      mirror_.store(p, sums);
-    } else {
-      const bool odd = threadIdx.x % 2 != 0;
-      Quad quads[across];
-#pragma unroll
-      for (int v = 0; v < 2 * across; ++v) {
-        const float upper = sums[v / 2].at[v % 2], lower = sums[band_jump + v / 2].at[v % 2];
-        const float theirs = __shfl_xor_sync(all_lanes, odd ? upper : lower, 1);
-        quads[v / 2].at[v % 2] = odd ? theirs : upper;
-        quads[v / 2].at[v % 2 + 2] = odd ? lower : theirs;
-      }
-      mirror_.store(p, quads);
-    }
+    for (int pair = 0; pair < pairs; pair += 4) regroup(&sums[pair], &values[2 * pair], trays);
+    writer_.store(p, values);
   }
 
  private:
-  Writer<InColumns<across>, 2 * bands * across, 1> direct_;
-  Writer<InRows<bands>, across, 2 * bands> mirror_;
+  static constexpr int pairs = bands * across;
+
+  Writer<InColumns<across>, 2 * pairs, 1> writer_;
 };
+
+// Writes two bands to the far side of the diagonal, where the lanes that share a column are neighbours. Pairs
+// of lanes swap values so that 16 lanes do, not 8: in unaligned rows, fewer sectors are then written in part.
+template <int across>
+__device__ __forceinline__ void write_mirrored(const Product& p, Place corner, const Pair* upper,
+                                               const Pair* lower) {
+  const int lane = threadIdx.x % warp_size;
+  const bool odd = lane % 2 != 0;
+  Writer<InPairs<across>, across, 4> writer(p, corner + Place{lane / 4 + 8 * odd, lane % 4 / 2 * 4}, true);
+  Quad quads[across];
+#pragma unroll
+  for (int v = 0; v < 2 * across; ++v) {
+    const float above = upper[v / 2].at[v % 2], below = lower[v / 2].at[v % 2];
+    const float theirs = __shfl_xor_sync(all_lanes, odd ? above : below, 1);
+    quads[v / 2].at[v % 2] = odd ? theirs : above;
+    quads[v / 2].at[v % 2 + 2] = odd ? below : theirs;
+  }
+  writer.store(p, quads);
+}
 
 // `down` by `across` fragments of 16x8, from `corner` in the tile.
 template <int down, int across>
@@ -112,12 +100,14 @@ struct Fragments {
   __device__ __forceinline__ void write(const Product& p, const Task& task, Trays& trays) const {
     if (task.partial_sums != nullptr)
       return store_sums<InPairs<across>>(task.partial_sums, columns, sums, origin());
-    constexpr int at_once = across < 8 ? across : 8;  // more would take too many registers
+    const Place start = Place{task.top, task.left} + corner;
+    constexpr int bands = 16 / across;  // more at once would take too many registers
 #pragma unroll
-    for (int first = 0; first < down * across; first += at_once) {
-      const int i = first / across, j = first % across;
-      BandWriter<2, at_once>(p, Place{task.top + 16 * i, task.left + 8 * j} + corner)
-          .store(p, &sums[2 * i * across + j], across, trays);
-    }
+    for (int band = 0; band < 2 * down; band += bands)
+      BandWriter<bands, across>(p, start + Place{8 * band, 0}).store(p, &sums[band * across], trays);
+    if (!p.is_symmetric()) return;
+#pragma unroll
+    for (int band = 0; band < 2 * down; band += 2)
+      write_mirrored<across>(p, start + Place{8 * band, 0}, &sums[band * across], &sums[(band + 1) * across]);
   }
 };

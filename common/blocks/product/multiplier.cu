@@ -38,7 +38,8 @@ Choice choose(const Product& p, bool mma, bool hopper, int sms, size_t split_byt
     if (!kernel.takes(p) || (kernel.splits_first && split.bytes() > split_bytes)) return;
     Plan plan = plan_product(p, kernel.costs, sms, partial_sums);
     plan.microseconds += kernel.extra_us(p);
-    if (kernel.splits_first) plan.microseconds += 2.5 * static_cast<double>(split.blocks()) / sms;
+    if (kernel.splits_first)
+      plan.microseconds += launch_gap_us + 2.5 * static_cast<double>(split.blocks()) / sms;
     if (best.kernel == nullptr || plan.microseconds < best.plan.microseconds) best = {&kernel, plan};
   });
   return best;

@@ -19,7 +19,7 @@ static double estimate_us(const Product& p, const Costs& costs, const Schedule& 
   // A part is quicker to write than a result, but someone has to add it up: a cluster, or one more launch.
   if (s.in_clusters) return whole + time_of(pieces, steps, 1) + 1.1;
   const double elements_per_sm = 1.0 * s.cut_tiles * s.tile_rows * s.tile_columns / sms;
-  return whole + time_of(pieces, steps, 0.37) + 1.9 + 0.055 * s.parts +
+  return whole + time_of(pieces, steps, 0.37) + launch_gap_us + 1.9 + 0.055 * s.parts +
          1e-4 * elements_per_sm * (s.parts + 2.2 * sides);
 }
 

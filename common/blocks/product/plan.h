@@ -21,6 +21,9 @@ struct Costs {
   Cutting cutting = Cutting::through_memory;  // the best that it can do
 };
 
+// What a further launch costs beyond its work. Only from sm_90 on can it start early.
+constexpr double launch_gap_us = BUILD_ARCH >= 90 ? 0 : 1.5;
+
 struct Plan {
   Schedule schedule;
   double microseconds;

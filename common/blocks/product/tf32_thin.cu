@@ -14,7 +14,7 @@ NEEDS(sm_80, float);
 
 namespace {
 
-constexpr int blocks_per_sm = 3;
+constexpr int slots = 2, blocks_per_sm = 3;
 
 using WarpSums = Fragments<2, 4>;
 
@@ -30,7 +30,7 @@ __device__ __forceinline__ void multiply_step(WarpSums& sums, const Share (&a)[2
 template <bool a_rows, bool b_rows>
 __global__ void __launch_bounds__(patch_threads, blocks_per_sm)
     tf32_thin_product(Product p, Schedule schedule) {
-  using Ring = PatchRing<a_rows, b_rows, 2>;
+  using Ring = PatchRing<a_rows, b_rows, slots>;
   __shared__ union {
     typename Ring::Slots pairs;
     Trays trays;
@@ -51,23 +51,23 @@ __global__ void __launch_bounds__(patch_threads, blocks_per_sm)
 #pragma unroll 1
   for (int term = 0; term < (a_rows == b_rows ? p.terms() : 1); ++term) {
     const Ring ring(shared.pairs, p, task, term);
-    ring.start_copies(0);
+#pragma unroll 1
+    for (int step = 0; step < slots; ++step) ring.start_copies(step);
     prefetch_tile<patch_side, patch_side, patch_threads>(p, task);
 #pragma unroll 1
     for (unsigned step = 0; step < ring.steps(); ++step) {
-      finish_copy_groups_but<0>();
+      finish_copy_groups_but<slots - 1>();
       __syncthreads();
-      ring.start_copies(step + 1);
-      if (!is_needed) continue;
       Share a[2], b[2];
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
         a[half] = adjust_a[half](ring[step].a.share(corner.row + 16 * half), p.k - ring.first_k(step));
         b[half] = adjust_b[half](ring[step].b.share(corner.column + 16 * half), p.k - ring.first_k(step));
       }
-      multiply_step(sums, a, b);
+      __syncthreads();
+      ring.start_copies(step + slots);
+      if (is_needed) multiply_step(sums, a, b);
     }
-    __syncthreads();
   }
   if (!is_needed) return;
   redo_unless_finite<InPairs<4>, patch_depth, !a_rows>(p, task, sums.sums, sums.origin());
