@@ -3,8 +3,29 @@
 // a launch and a trip through the L2 cache.
 #pragma once
 
+#include <array>
+
 #include "blocks/product/fragments.h"
 #include "blocks/product/hopper_ptx.h"
+
+// A cluster must fit in one of the GPU's groups of SMs, which leaves a few SMs in each group unused. The
+// groups differ even between cards of one model, so ask. That is slow, and the answers never change.
+template <auto kernel, int threads, int shared_bytes>
+int most_clusters(int size) {
+  constexpr int largest = 8;
+  static const auto counts = [] {
+    std::array<int, largest + 1> by_size{};
+    for (unsigned blocks = 2; blocks <= largest; ++blocks) {
+      cudaLaunchAttribute cluster{};
+      cluster.id = cudaLaunchAttributeClusterDimension;
+      cluster.val.clusterDim = {blocks, 1, 1};
+      const cudaLaunchConfig_t config{blocks, threads, shared_bytes, nullptr, &cluster, 1};
+      CUDA_CHECK(cudaOccupancyMaxActiveClusters(&by_size[blocks], kernel, &config));
+    }
+    return by_size;
+  }();
+  return size <= largest ? counts[size] : 0;
+}
 
 // For warps that each have 16 whole rows of the tile. `room` is shared memory for two tiles, which each warp
 // has stopped using when it calls this.

@@ -1,9 +1,11 @@
 // The product on Hopper, from split operands (read mma.cu first).
 //
 // A block stays on its SM and takes task after task. Its warps have different jobs: a producer fills a ring
-// of buffers, and two consumers of four warps each multiply 64x128 of the tile, straight from shared memory.
+// of buffers, and two consumers of four warps each multiply 64 rows of the tile, straight from shared memory.
 // Nobody waits for the whole block, so one consumer keeps the tensor cores busy while the other adds up or
 // writes.
+//
+// A tile has 128 columns, or 96 where those fit the result or the number of SMs better.
 #include "blocks/early_launch.h"
 #include "blocks/product/cluster_sum.h"
 #include "blocks/product/hopper_step.h"
@@ -33,7 +35,34 @@ struct Cursor {
   }
 };
 
+// A narrow tile's lines of b may come from two blocks, so four lanes each copy a quarter of a block. The last
+// one needs only scales. Past b's end, any lines will do.
+template <int columns>
+__device__ __forceinline__ void start_copies(SplitPair& pair, PhaseBarrier& full, const Product& p,
+                                             const SplitOperands& split, const Task& task, int term,
+                                             int step) {
+  constexpr int quarter = split_lines / 4, line_bytes = SplitBlock::octets * sizeof(Octet);
+  const int lane = threadIdx.x % warp_size;
+  if (lane == 0) {
+    full.arrive_and_expect(2 * (SplitBlock::used_bytes - (split_lines - columns) * line_bytes));
+    bulk_copy(&pair.a, &split.left(task, term)[step], SplitBlock::used_bytes, full);
+    if (columns == split_lines)
+      bulk_copy(&pair.b, &split.right(task, term)[step], SplitBlock::used_bytes, full);
+  }
+  __syncwarp();
+  if (columns == split_lines || lane >= 4) return;
+  const int to = quarter * lane, line = to < p.n - task.left ? task.left + to : 0, from = line % split_lines;
+  const SplitBlock& block = split.from(split.b, line)[step];
+  bulk_copy(&pair.b.scale[to], &block.scale[from], quarter * sizeof(float), full);
+  if (to >= columns) return;
+  bulk_copy(&pair.b.high[to * SplitBlock::octets], &block.high[from * SplitBlock::octets],
+            quarter * line_bytes, full);
+  bulk_copy(&pair.b.low[to * SplitBlock::octets], &block.low[from * SplitBlock::octets], quarter * line_bytes,
+            full);
+}
+
 // One warp is enough to keep the copies going.
+template <int columns>
 __device__ __forceinline__ void produce(Ring& ring, const Product& p, const Schedule& schedule,
                                         const SplitOperands& split) {
   Cursor at;
@@ -47,20 +76,15 @@ __device__ __forceinline__ void produce(Ring& ring, const Product& p, const Sche
 #pragma unroll 1
       for (int step = task.first_step; step < task.end_step; ++step, at.advance()) {
         ring.empty[at.slot].wait(at.lap ^ 1);
-        if (threadIdx.x == tile_threads) {
-          ring.full[at.slot].arrive_and_expect(2 * SplitBlock::used_bytes);
-          bulk_copy(&ring.pairs[at.slot].a, &split.left(task, term)[step], SplitBlock::used_bytes,
-                    ring.full[at.slot]);
-          bulk_copy(&ring.pairs[at.slot].b, &split.right(task, term)[step], SplitBlock::used_bytes,
-                    ring.full[at.slot]);
-        }
+        start_copies<columns>(ring.pairs[at.slot], ring.full[at.slot], p, split, task, term, step);
         __syncwarp();
       }
     }
-    prefetch_tile<split_lines, split_lines, warp_size>(p, task);  // the consumers are a few steps behind
+    prefetch_tile<split_lines, columns, warp_size>(p, task);  // the consumers are a few steps behind
   }
 }
 
+template <int columns>
 __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Schedule& schedule) {
   // The shuffle shows the compiler that all lanes agree.
   const int warp = __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
@@ -71,8 +95,8 @@ __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Sche
   for (int index = blockIdx.x; index < schedule.tasks(); index += gridDim.x) {
     const Task task = schedule.task(index);
     const int rounds = (task.end_step - task.first_step) * p.terms();
-    WarpgroupTile sums{{{16 * warp, 0}}};
-    WarpgroupSums products = {};
+    SplitSums<1, columns / 8> sums{{{16 * warp, 0}}};
+    float products[columns / 8][4] = {};
 #pragma unroll 1
     for (int round = rounds; round > 0; --round, at.advance()) {
       SplitPair& pair = ring.pairs[at.slot];
@@ -88,7 +112,7 @@ __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Sche
       wait_for_turn(consumer);
       start_mixed_products(products, high, low, pair.b);
       // Shared memory answers slowly while the tensor cores read it, so ask early for the scales.
-      const WarpgroupTile::Scales scales = sums.scales_of(pair);
+      const auto scales = sums.scales_of(pair);
       const bool exact = has_raw(pair);
       finish_products(products);
       pass_turn(consumer);
@@ -104,12 +128,13 @@ __device__ __forceinline__ void consume(Ring& ring, const Product& p, const Sche
     if (schedule.in_clusters) {
       write_cluster_sum<split_lines>(p, task, schedule.parts, sums, ring.pairs, ring.received, ring.trays);
     } else {
-      sums.write<split_lines>(p, task, ring.trays);
+      sums.template write<columns>(p, task, ring.trays);
     }
   }
   if (consumer == 0) wait_for_turn(consumer);  // takes the turn that the other passed last
 }
 
+template <int columns>
 __global__ void __launch_bounds__(threads, 1)
     hopper_product(Product p, Schedule schedule, SplitOperands split) {
   extern __shared__ Ring rings[];
@@ -125,23 +150,33 @@ __global__ void __launch_bounds__(threads, 1)
   // registers.
   if (threadIdx.x < tile_threads) {
     raise_registers<232>();
-    consume(ring, p, schedule);
+    consume<columns>(ring, p, schedule);
   } else {
     lower_registers<40>();
-    if (threadIdx.x < tile_threads + warp_size) produce(ring, p, schedule, split);
+    if (threadIdx.x < tile_threads + warp_size) produce<columns>(ring, p, schedule, split);
   }
 }
 
+template <int columns>
 void launch(const Product& p, const Schedule& schedule, const Resources& with) {
   const SplitOperands split = launch_split(p, with);
-  launch_early_in_clusters(schedule.in_clusters ? schedule.parts : 1, hopper_product,
+  launch_early_in_clusters(schedule.in_clusters ? schedule.parts : 1, hopper_product<columns>,
                            min(schedule.tasks(), with.sms), threads, sizeof(Ring), with.stream, p, schedule,
                            split);
 }
 
-void prepare() { Setup::allow_shared(hopper_product, sizeof(Ring)); }
+// A triangle is made of square tiles.
+template <int columns>
+constexpr ProductKernel with_columns(const Times& times) {
+  return {{split_lines, columns, split_depth, 1, times, true,
+           most_clusters<hopper_product<columns>, threads, sizeof(Ring)>},
+          true,
+          launch<columns>,
+          [] { Setup::allow_shared(hopper_product<columns>, sizeof(Ring)); },
+          [](const Product& p) { return columns == split_lines || !p.is_symmetric(); }};
+}
 
 }  // namespace
 
-const ProductKernel hopper_large{
-    {split_lines, split_lines, split_depth, 1, {5.9, 1.04, 3}, Cutting::in_clusters}, true, launch, prepare};
+const ProductKernel hopper_large = with_columns<128>({6.1, 1.02, 2.6});
+const ProductKernel hopper_narrow = with_columns<96>({6.1, 0.87, 1.7});

@@ -120,12 +120,18 @@ __device__ __forceinline__ uint64_t describe(const void* first_line, int k) {
          2 * k;
 }
 
-// The sums of four warps' product of 64x128. A warp has 16 of its rows, as 16 fragments.
-using WarpgroupSums = float[16][4];
-
+// Four warps' product has 64 rows. A warp has the sums of 16 of them, as fragments side by side.
 #define FRAGMENT(j) "+f"(sums[j][0]), "+f"(sums[j][1]), "+f"(sums[j][2]), "+f"(sums[j][3])
 #define FRAGMENTS(j) FRAGMENT(j), FRAGMENT((j) + 1), FRAGMENT((j) + 2), FRAGMENT((j) + 3)
-#define ALL_FRAGMENTS FRAGMENTS(0), FRAGMENTS(4), FRAGMENTS(8), FRAGMENTS(12)
+#define SUMS_32                                                            \
+  "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
+  "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
+#define SUMS_48 SUMS_32 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
+#define SUMS_64 SUMS_48 ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define WGMMA(shape_and_types, sums, rest, keep) \
+  "{ .reg .pred keep; setp.ne.b32 keep, " keep   \
+  ", 0;\n"                                       \
+  "wgmma.mma_async.sync.aligned." shape_and_types " {" sums "}, " rest "; }"
 
 // Products run in the background, from begin_products to finish_products. Naming the sums keeps the
 // compiler's own use of them outside.
@@ -152,49 +158,43 @@ __device__ __forceinline__ void finish_products(float (&sums)[across][4]) {
   name_sums(sums);
 }
 
-#define WGMMA(a_operand, b_operand, keep_operand)                                               \
-  "{ .reg .pred keep; setp.ne.b32 keep, " keep_operand                                          \
-  ", 0;\n"                                                                                      \
-  "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"                                       \
-  " %0,  %1,  %2,  %3,  %4,  %5,  %6,  %7,  %8,  %9, %10, %11, %12, %13, %14, %15,"             \
-  "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31,"             \
-  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"             \
-  "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}, " a_operand \
-  ", " b_operand ", keep, 1, 1"
-
 // Starts sums = a[64][16] b[128][16]', plus the old sums if `keep`, with both FP16 operands in shared memory.
-__device__ __forceinline__ void start_product(WarpgroupSums& sums, uint64_t a, uint64_t b, bool keep) {
-  asm volatile(WGMMA("%64", "%65", "%66") ", 0, 0; }"
-               : ALL_FRAGMENTS
-               : "l"(a), "l"(b), "r"(static_cast<int>(keep)));
+__device__ __forceinline__ void start_product(float (&sums)[16][4], uint64_t a, uint64_t b, int keep) {
+  asm volatile(WGMMA("m64n128k16.f32.f16.f16", SUMS_64, "%64, %65, keep, 1, 1, 0, 0", "%66")
+               : FRAGMENTS(0), FRAGMENTS(4), FRAGMENTS(8), FRAGMENTS(12)
+               : "l"(a), "l"(b), "r"(keep));
 }
 
-// The same with a in registers, which each warp fills as for mma_fp16.
+// The same for 96 lines of b.
+__device__ __forceinline__ void start_product(float (&sums)[12][4], uint64_t a, uint64_t b, int keep) {
+  asm volatile(WGMMA("m64n96k16.f32.f16.f16", SUMS_48, "%48, %49, keep, 1, 1, 0, 0", "%50")
+               : FRAGMENTS(0), FRAGMENTS(4), FRAGMENTS(8)
+               : "l"(a), "l"(b), "r"(keep));
+}
+
+// In the next two, a is in registers, which each warp fills as for mma_fp16 or mma_tf32.
 struct OperandRegisters {
   uint32_t at[4];
 };
 
-__device__ __forceinline__ void start_product(WarpgroupSums& sums, const OperandRegisters& a, uint64_t b,
-                                              bool keep) {
-  asm volatile(WGMMA("{%64, %65, %66, %67}", "%68", "%69") ", 0; }"
-               : ALL_FRAGMENTS
-               : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "l"(b), "r"(static_cast<int>(keep)));
+__device__ __forceinline__ void start_product(float (&sums)[16][4], const OperandRegisters& a, uint64_t b,
+                                              int keep) {
+  asm volatile(WGMMA("m64n128k16.f32.f16.f16", SUMS_64, "{%64, %65, %66, %67}, %68, keep, 1, 1, 0", "%69")
+               : FRAGMENTS(0), FRAGMENTS(4), FRAGMENTS(8), FRAGMENTS(12)
+               : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "l"(b), "r"(keep));
 }
 
-// Starts sums = a[64][8] b[64][8]', plus the old sums if `keep`, in TF32. Each warp fills a as for mma_tf32.
+// For a[64][8] b[64][8]', in TF32.
 __device__ __forceinline__ void start_tf32_product(float (&sums)[8][4], const OperandRegisters& a, uint64_t b,
-                                                   bool keep) {
-  asm volatile(
-      "{ .reg .pred keep; setp.ne.b32 keep, %37, 0;\n"
-      "wgmma.mma_async.sync.aligned.m64n64k8.f32.tf32.tf32 {"
-      " %0,  %1,  %2,  %3,  %4,  %5,  %6,  %7,  %8,  %9, %10, %11, %12, %13, %14, %15,"
-      "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31},"
-      "{%32, %33, %34, %35}, %36, keep, 1, 1; }"
-      : FRAGMENTS(0), FRAGMENTS(4)
-      : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "l"(b), "r"(static_cast<int>(keep)));
+                                                   int keep) {
+  asm volatile(WGMMA("m64n64k8.f32.tf32.tf32", SUMS_32, "{%32, %33, %34, %35}, %36, keep, 1, 1", "%37")
+               : FRAGMENTS(0), FRAGMENTS(4)
+               : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "l"(b), "r"(keep));
 }
 
 #undef WGMMA
-#undef ALL_FRAGMENTS
+#undef SUMS_64
+#undef SUMS_48
+#undef SUMS_32
 #undef FRAGMENTS
 #undef FRAGMENT

@@ -16,6 +16,7 @@ namespace {
 
 constexpr int most_steps = 5;  // blocks of b that fit in shared memory
 
+using WarpSums = SplitSums<1, 16>;
 using Loader = PatchLoader<16, true, warp_size, 2>;
 
 struct Shared {
@@ -77,13 +78,13 @@ __global__ void __launch_bounds__(tile_threads, 1)
     const Task following{at_bottom ? 0 : task.top + split_lines,
                          at_bottom ? task.left + split_lines : task.left};
 
-    WarpgroupTile sums{{{16 * warp, 0}}};
-    WarpgroupSums products = {};
+    WarpSums sums{{{16 * warp, 0}}};
+    float products[16][4] = {};
 #pragma unroll 1
     for (int step = 0; step < steps; ++step) {
       const SplitBlock& b = shared.b[step];
       OperandRegisters high[4], low[4];
-      WarpgroupTile::Scales scales;
+      WarpSums::Scales scales;
       finish_copies();
       __syncwarp();
       const Share shares[2] = {patches[0].share(0), patches[1].share(0)};
@@ -133,9 +134,5 @@ double splitting_b_us(const Product& p) { return 1.5 * ceil_div(p.k, split_depth
 }  // namespace
 
 const ProductKernel hopper_shallow{
-    {split_lines, split_lines, split_depth, 1, {4.5, 1.47, 2.1, 0.44}, Cutting::none},
-    false,
-    launch,
-    [] { Setup::allow_shared(hopper_shallow_product, sizeof(Shared)); },
-    takes,
-    splitting_b_us};
+    {split_lines, split_lines, split_depth, 1, {4.5, 1.47, 2.1, 0.44}, false}, false, launch,
+    [] { Setup::allow_shared(hopper_shallow_product, sizeof(Shared)); },       takes, splitting_b_us};

@@ -147,7 +147,13 @@ void prepare() {
 }  // namespace
 
 const ProductKernel hopper_small{
-    {side, side, patch_depth, 2, {4.5, 0.435, 0.46, 0.24, 0.16}, Cutting::in_clusters},
+    {side,
+     side,
+     patch_depth,
+     2,
+     {4.5, 0.435, 0.44, 0.28, 0.15},
+     true,
+     most_clusters<hopper_tf32_product<false, false>, patch_threads, shared_bytes>},
     false,
     launch,
     prepare,

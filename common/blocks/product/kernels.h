@@ -18,10 +18,10 @@ struct ProductKernel {
   double (*extra_us)(const Product&) = [](const Product&) { return 0.0; };  // beyond its costs
 };
 
-extern const ProductKernel fma_large, fma_small;  // fma.cu
-extern const ProductKernel tf32_small;            // tf32.cu
-extern const ProductKernel tf32_thin;             // tf32_thin.cu
-extern const ProductKernel mma_large;             // mma.cu
-extern const ProductKernel hopper_small;          // hopper_tf32.cu
-extern const ProductKernel hopper_large;          // hopper.cu
-extern const ProductKernel hopper_shallow;        // hopper_shallow.cu
+extern const ProductKernel fma_large, fma_small;         // fma.cu
+extern const ProductKernel tf32_small;                   // tf32.cu
+extern const ProductKernel tf32_thin;                    // tf32_thin.cu
+extern const ProductKernel mma_large;                    // mma.cu
+extern const ProductKernel hopper_small;                 // hopper_tf32.cu
+extern const ProductKernel hopper_large, hopper_narrow;  // hopper.cu
+extern const ProductKernel hopper_shallow;               // hopper_shallow.cu

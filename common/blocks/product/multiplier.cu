@@ -18,7 +18,8 @@ void for_each_kernel([[maybe_unused]] bool mma, [[maybe_unused]] bool hopper, Vi
   }
   if constexpr (built_with_hopper) {
     if (hopper) {
-      for (const ProductKernel* kernel : {&hopper_small, &hopper_large, &hopper_shallow}) visit(*kernel);
+      for (const ProductKernel* kernel : {&hopper_small, &hopper_large, &hopper_narrow, &hopper_shallow})
+        visit(*kernel);
     }
   }
 }

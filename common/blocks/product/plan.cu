@@ -47,17 +47,13 @@ Plan plan_product(const Product& p, const Costs& costs, int sms, real* partial_s
   const int places = sms * costs.blocks_per_sm;
   s.cut_tiles = tiles % places;
   s.whole_tiles = tiles - s.cut_tiles;
-  if (costs.cutting == Cutting::none || s.cut_tiles == 0) return best;
+  if (!costs.may_cut || s.cut_tiles == 0) return best;
   const int most_pieces = min(2 * places, partial_sums_size(sms) / (s.tile_rows * s.tile_columns));
   for (s.parts = 2; s.parts <= min(s.steps, most_pieces / s.cut_tiles); ++s.parts) {
     s.steps_a_part = s.steps / s.parts;
     s.longer_parts = s.steps % s.parts;
     consider(false);
-    // A cluster must fit in one of the GPU's groups of SMs, which leaves a few in each group unused.
-    const int unused_sms = s.parts == 2 ? 0 : (s.parts - 1) * sms / 22;
-    if (costs.cutting == Cutting::in_clusters && s.parts <= 8 &&
-        tiles <= (sms - unused_sms) * costs.blocks_per_sm / s.parts)
-      consider(true);
+    if (tiles <= costs.most_clusters(s.parts)) consider(true);
   }
   return best;
 }

@@ -3,8 +3,6 @@
 
 #include "blocks/product/schedule.h"
 
-enum class Cutting { none, through_memory, in_clusters };
-
 // What a kernel's work takes, in microseconds, fitted to many shapes on an H100. Only the ratios matter.
 struct Times {
   double start;
@@ -18,7 +16,8 @@ struct Costs {
   int tile_rows, tile_columns, step_depth;
   int blocks_per_sm;
   Times us;
-  Cutting cutting = Cutting::through_memory;  // the best that it can do
+  bool may_cut = true;
+  int (*most_clusters)(int size) = [](int) { return 0; };  // that the GPU holds at once
 };
 
 // What a further launch costs beyond its work. Only from sm_90 on can it start early.
