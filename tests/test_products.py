@@ -17,7 +17,7 @@ def on_gpu(*shape):
     return pytest.param(shape, marks=pytest.mark.gpu)
 
 
-# One for each kernel: the small ones; on an H100 the shallow one, clusters, and whole tiles with a cut tail.
+# One for each kernel: the small ones; on an H100 the shallow one, clusters, and narrow tiles.
 SHAPES = [
     (70, 45, 300),
     (257, 260, 70),

@@ -24,6 +24,6 @@ PROBLEM(problem) {
   problem.mini = {{71, 93, 45}};
   problem.standard = {{512, 512, 512}};
   problem.large = {{4096, 4096, 4096}};
-  // Enough tiles for the large kernels: cut in clusters, shallow, and one wave and a bit.
-  if (!emulated) problem.awkward = {{{521, 779, 701}}, {{16001, 125, 100}}, {{1412, 1540, 420}}};
+  // Enough tiles for the large kernels: narrow and cut in clusters, shallow, and one wave and a bit.
+  if (!emulated) problem.awkward = {{{515, 513, 517}}, {{16001, 125, 100}}, {{1412, 1540, 420}}};
 }

@@ -5,6 +5,7 @@
 // too.
 #pragma once
 
+#include "blocks/prefetch.h"
 #include "blocks/product/run.h"
 #include "blocks/product/schedule.h"
 
@@ -106,9 +107,9 @@ __device__ __forceinline__ void write_sums(const Product& p, const Task& task,
 // Asks for a patch of a matrix to be brought into the L2 cache, by this many neighbouring threads.
 template <int threads>
 __device__ __forceinline__ void prefetch_patch(const real* corner, int stride, int rows, int columns) {
-  constexpr int line = 128 / sizeof(real);
+  constexpr int piece = 2 * sector_size;  // a request for each sector would hold up the warp that asks
 #pragma unroll 1
-  for (int column = threadIdx.x % 4 * line; column < columns; column += 4 * line) {
+  for (int column = threadIdx.x % 4 * piece; column < columns; column += 4 * piece) {
 #pragma unroll 1
     for (int row = threadIdx.x % threads / 4; row < rows; row += threads / 4)
       prefetch(&corner[row * stride + column]);

@@ -178,5 +178,5 @@ constexpr ProductKernel with_columns(const Times& times) {
 
 }  // namespace
 
-const ProductKernel hopper_large = with_columns<128>({6.1, 1.02, 2.6});
-const ProductKernel hopper_narrow = with_columns<96>({6.1, 0.87, 1.7});
+const ProductKernel hopper_large = with_columns<128>({5.4, 1.05, 2.3});
+const ProductKernel hopper_narrow = with_columns<96>({5.6, 0.89, 1.35});

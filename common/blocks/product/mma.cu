@@ -110,7 +110,7 @@ static void launch(const Product& p, const Schedule& schedule, const Resources& 
                schedule, split, buffers);
 }
 
-const ProductKernel mma_large{{split_lines, split_lines, split_depth, 1, {6, 2.5, 1.9}}, true, launch, [] {
+const ProductKernel mma_large{{split_lines, split_lines, split_depth, 1, {4.8, 2.5, 2.2}}, true, launch, [] {
                                 Setup::allow_shared(mma_product,
                                                     buffer_count() * static_cast<int>(sizeof(SplitPair)));
                               }};

@@ -1,4 +1,6 @@
 // Choosing a kernel for a product: each that may run here estimates its time, and the quickest is launched.
+#include <algorithm>
+
 #include "blocks/product/split_format.h"
 
 namespace {
@@ -40,7 +42,7 @@ Choice choose(const Product& p, bool mma, bool hopper, int sms, size_t split_byt
     Plan plan = plan_product(p, kernel.costs, sms, partial_sums);
     plan.microseconds += kernel.extra_us(p);
     if (kernel.splits_first)
-      plan.microseconds += launch_gap_us + 2.5 * static_cast<double>(split.blocks()) / sms;
+      plan.microseconds += launch_gap_us + 2.7 * std::max(1.0, static_cast<double>(split.blocks()) / sms);
     if (best.kernel == nullptr || plan.microseconds < best.plan.microseconds) best = {&kernel, plan};
   });
   return best;

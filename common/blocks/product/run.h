@@ -24,13 +24,6 @@ __device__ __forceinline__ void store_if(bool wanted, real* to, real value) {
   if (wanted) *to = value;
 }
 
-// Asks for the 128 bytes around an address to be brought into the L2 cache.
-__device__ __forceinline__ void prefetch([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 template <int length>
 struct alignas(length * sizeof(real) < 16 ? length * sizeof(real) : 16) Run {
   real at[length];
