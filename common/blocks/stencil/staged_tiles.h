@@ -87,7 +87,7 @@ double estimate_queue(const Grid<Stencil::fields>& grid, Queue queue, int sms) {
   const double busy = slowdown * queue.rounds() * Shape::warps * (queue.passes.mean() + swap_steps);
   const double memory = queue.passes.count * transfer_time<Shape, Stencil>(grid, sms);
   const double time = std::max(busy, (grid.is_aligned() ? 1.6 : 2.1) * memory);
-  return std::is_same_v<real, float> ? time : 1.17 * time;  // doubles take twice the shuffles
+  return std::is_same_v<real, float> ? time : 1.05 * time;  // doubles take twice the shuffles
 }
 
 template <class Shape, class Stencil>

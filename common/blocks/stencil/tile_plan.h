@@ -44,8 +44,10 @@ double estimate_tiles(const Grid<Stencil::fields>& grid, Layout layout, Passes p
   step *= tiles.down.size > grid.height ? 1.35 : grid.is_aligned() ? 1 : 1.12;
   if (!layout.can_shuffle()) step *= std::is_same_v<real, float> ? 1.06 : 1.65;
 
-  // Narrow tiles are badly coalesced. Blocks that share an SM hide some of each other's waits.
-  const double moving = load_and_store * count * warps * (1 + 5.5 / layout.across) * (together > 1 ? 0.5 : 1);
+  // Blocks that share an SM hide each other's loads and stores, best once they are out of step with each
+  // other. Narrow tiles are badly coalesced.
+  const double exposed = together > 1 ? 0.6 * together + 0.2 * (count - together) : count;
+  const double moving = load_and_store * exposed * warps * (1 + 5.5 / layout.across);
   // Work and transfers overlap in part, so they take longer than either, but less than their sum.
   const double transfer = transfer_time<Shape, Stencil>(grid, sms);
   const double time = passes.count * (launch + std::hypot(step * passes.mean() + moving, transfer));
