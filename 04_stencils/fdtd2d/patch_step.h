@@ -11,6 +11,8 @@ struct FdtdStep {
   static constexpr int fields = 3;
   static constexpr int transfer_steps = 24;  // 24 bytes, at 10 instructions a byte and 10 a step
   static constexpr bool any_width = true;
+  // With floats, the plain kernel has fewer instructions but loses more time at the load of fict.
+  static constexpr bool plain_pays = std::is_same_v<real, double>;
   const real* fict;
 
   template <class Row, int rows, class Edges, class Border>

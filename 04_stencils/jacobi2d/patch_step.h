@@ -12,7 +12,7 @@ namespace stencils {
 struct JacobiStep {
   static constexpr int fields = 1;
   static constexpr int transfer_steps = 16;  // 8 bytes, at 10 instructions a byte and 5 a step
-  static constexpr bool any_width = false;
+  static constexpr bool any_width = false, plain_pays = true;
 
   // For each cell of `row`, its right neighbour plus its lower one.
   template <class Row>

@@ -5,6 +5,7 @@
 //   static constexpr int fields;               how many arrays it updates
 //   static constexpr int transfer_steps;       how many steps last as long as a trip through memory
 //   static constexpr bool any_width;           whether its step can use FourEdges
+//   static constexpr bool plain_pays;          whether a kernel without the rare cases is the faster one
 //   void step(cells, edges, border, t) const;  step t, on cells[field][row][column]
 #pragma once
 

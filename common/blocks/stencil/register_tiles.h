@@ -116,7 +116,7 @@ Kernel<Stencil> kernel_for(const Grid<Stencil::fields>& grid, Layout layout, boo
   if (sticks_out_below) return {advance_tiles<Shape, Stencil, Widest, false, true>, many};
   if (!layout.can_shuffle()) return {advance_tiles<Shape, Stencil, Widest, false>, many};
   if (!plain) return {advance_tiles<Shape, Stencil, Shuffles, false>, few};
-  return {advance_tiles<Shape, Stencil, Shuffles, true>, few};
+  return {advance_tiles<Shape, Stencil, Shuffles, Stencil::plain_pays>, few};
 }
 
 template <class Shape, class Stencil, int fields = Stencil::fields>
