@@ -138,6 +138,14 @@ def test_adi_at_any_scale(run_adi, a_scale, b_scale, n):
 
 
 @pytest.mark.parametrize("n", ADI_SIZES)
+@pytest.mark.parametrize("scale", [1e-120, 1e-39, 1e39, 1e120])
+def test_adi_keeps_the_range_of_doubles(build, tmp_path, scale, n):
+    chance = np.random.default_rng(n)
+    x, a, b = (scale * chance.uniform(low, high, (n, n)) for low, high in [(-1, 1), (-1, 1), (6, 9)])
+    assert_all_pass(run_on(build(**DOUBLE), "adi", tmp_path, 1, precision=np.float64, X=x, A=a, B=b)[0])
+
+
+@pytest.mark.parametrize("n", ADI_SIZES)
 def test_adi_gets_every_b_right_when_they_span_thirty_decades(lesson, tmp_path, n):
     chance = np.random.default_rng(n)
     scale = 10 ** chance.uniform(-15, 15, (n, n))

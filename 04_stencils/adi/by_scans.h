@@ -3,11 +3,10 @@
 // What a segment does to the value before it is a function of a simple form, and two such functions compose
 // to one of the same form. So each lane works out its segment's function, a scan composes those of all lanes
 // up to it, and then the lane knows the value that its successor starts from. The functions are kept in
-// double precision, since on a line that never forgets its start their terms nearly cancel. They hold
-// products of five elements, which limits doubles to magnitudes from 1e-60 to 1e60.
+// double precision, since on a line that never forgets its start their terms nearly cancel.
 #pragma once
 
-#include "line_tiles.h"
+#include "in_order.h"
 
 namespace stencils {
 
@@ -73,6 +72,10 @@ struct ByScans {
     const int lane = threadIdx.x % lanes;
     Element* const line = tile.line(threadIdx.x / lanes);
     Element* const own = &line[lane * segment];
+    if (std::is_same_v<real, double> && __any_sync(all_lanes, is_out_of_range(own))) {
+      if (lane == 0) eliminate_in_order<length, 1>(line);
+      return;
+    }
 
     Fraction fraction;
 #pragma unroll
@@ -96,6 +99,16 @@ struct ByScans {
 
 #pragma unroll
     for (int k = 0; k < segment; ++k) own[k].x = x = own[k].x - factors[k] * x;
+  }
+
+  // A fraction holds products of five elements. Those of any floats fit a double, but not those of any
+  // doubles.
+  __device__ static bool is_out_of_range(const Element* own) {
+    bool out = false;
+#pragma unroll
+    for (int k = 0; k < segment; ++k)
+      out |= fabs(own[k].a) > 1e40 || fabs(own[k].b) > 1e40 || fabs(own[k].b) < 1e-40;
+    return out;
   }
 
   // With data as precise as the fractions, a lane's r is only a close guess. One step of Newton's method
