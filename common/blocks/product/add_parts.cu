@@ -4,8 +4,8 @@
 
 constexpr int blocks_per_sm = BUILD_ARCH == 75 ? 4 : 5;  // an sm_75 holds only 1024 threads
 
-// A thread's four values in a patch of 32x32. A warp's lanes are neighbours in memory on either side of the
-// diagonal.
+// The four values that a thread writes, of a block's 32x32. A warp's lanes are neighbours in memory on either
+// side of the diagonal.
 template <bool mirrored>
 struct Spread {
   __device__ static constexpr Place at(int value) {
@@ -19,7 +19,9 @@ __global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1
   const Task task = schedule.task(schedule.whole_tiles + blockIdx.x * schedule.parts);
   const int down = 32 * blockIdx.z, across = 32 * blockIdx.y;
   const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
-  const real* const first_part = task.partial_sums + (down + warp) * schedule.tile_columns + across + lane;
+  const Place mine{4 * warp + lane / 8, lane % 8 * 4};  // the quad that it adds up
+  const real* const first_part =
+      task.partial_sums + (down + mine.row) * schedule.tile_columns + across + mine.column;
   wait_for_earlier_kernels();
   let_next_kernel_start();
   if (down >= p.m - task.top || across >= p.n - task.left) return;
@@ -27,29 +29,31 @@ __global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1
   const Task patch{task.top + down, task.left + across};
   Writer<Spread<false>, 4, 1> direct(p, {patch.top + warp, patch.left + lane}, false);
   Writer<Spread<true>, 4, 1> mirror(p, {patch.top + lane, patch.left + warp}, true);
-  Run<1> sums[4] = {};
+  Quad sum = {};
 #pragma unroll 1
   for (int first = 0; first < schedule.parts; first += in_flight) {
-    real values[4 * in_flight] = {};
+    Quad parts[in_flight] = {};
 #pragma unroll
-    for (int v = 0; v < 4 * in_flight; ++v) {
-      const int part = first + v / 4;
-      load_if(part < schedule.parts, values[v],
-              first_part + (part * schedule.tile_rows + v % 4 * 8) * schedule.tile_columns);
+    for (int i = 0; i < in_flight; ++i) {
+      const real* const part = first_part + (first + i) * schedule.tile_rows * schedule.tile_columns;
+      if (first + i < schedule.parts) parts[i] = *reinterpret_cast<const Quad*>(part);
     }
 #pragma unroll
-    for (int v = 0; v < 4 * in_flight; ++v) sums[v % 4] += {values[v]};
+    for (const Quad& part : parts) sum += part;
   }
-  direct.store(p, sums);
-  if (!p.is_symmetric()) return;
 
-  __shared__ Run<1> turned[32][32 + 1];
+  __shared__ Run<1> sums[32][32 + 1];
 #pragma unroll
-  for (int v = 0; v < 4; ++v) turned[lane][warp + 8 * v] = sums[v];
+  for (int e = 0; e < 4; ++e) sums[mine.row][mine.column + e] = {sum.at[e]};
   __syncthreads();
+  Run<1> near[4], far[4];
 #pragma unroll
-  for (int v = 0; v < 4; ++v) sums[v] = turned[warp + 8 * v][lane];
-  mirror.store(p, sums);
+  for (int v = 0; v < 4; ++v) {
+    near[v] = sums[warp + 8 * v][lane];
+    far[v] = sums[lane][warp + 8 * v];
+  }
+  direct.store(p, near);
+  mirror.store(p, far);
 }
 
 void launch_add_parts(const Product& p, const Schedule& schedule, cudaStream_t stream) {
