@@ -3,8 +3,9 @@
 EXPLAINED := $(ROOT)/build/explain/$(LESSON)$(if $(LESSON),/)run
 
 # ThreadSanitizer's instrumentation makes the calls; hooks.cpp takes the place of its library. Optimisation
-# would lose accesses, and so would a struct that is passed by value without its copy constructor.
-EXPLAIN_FLAGS := -O0 -g1 -fsanitize=thread -fno-elide-constructors -fsanitize-coverage=trace-pc -fsanitize=bounds
+# would lose accesses, and so would a struct that is passed by value without its copy constructor. The hooks do take
+# fences, which the compiler warns of.
+EXPLAIN_FLAGS := -O0 -g1 -fsanitize=thread -Wno-tsan -fno-elide-constructors -fsanitize-coverage=trace-pc -fsanitize=bounds
 EXPLAIN_SOURCES := $(patsubst $(ROOT)/%,%,$(wildcard $(ROOT)/common/emulator/explain/*.cpp))
 EXPLAIN_SETTINGS := BACKEND=cpu SANITIZE= EMULATOR_FLAGS='$(EXPLAIN_FLAGS)' EXTRA_SOURCES='$(EXPLAIN_SOURCES)' \
   LDFLAGS=-no-pie
