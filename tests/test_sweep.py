@@ -78,6 +78,11 @@ def test_the_program_accepts_the_commands(program):
     assert "3 of 3 runs" in result.stdout
 
 
+def test_a_checked_sweep_stops_adi_before_it_overflows(program):
+    result = run_sweep(program, "adi", "--shapes", 1, "--longest", 200, "--rungs", 1, "--seed", 13, "--check")
+    assert "2 of 2 runs" in succeeded(result).stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [(["gem"], "unknown kernel 'gem'"), (["--shapes", 0], "at least 1"), (["--gigabytes", 0], "no shape")],

@@ -10,6 +10,7 @@ from .results import BadInput
 SHORTEST = 64
 KINDS = ("round", "odd", "tall", "wide", "any")
 NEVER_WIDE = {"GRAMSCHM"}
+MOST_CHECKED_STEPS = {"ADI": 8}  # its B soon reaches zero, and then X overflows
 MOST_ELEMENTS = 2**31 - 1
 
 Shape = tuple[int, ...]
@@ -88,6 +89,9 @@ def draw_shapes(problem: Problem, seed: int, count: int, longest: int, gigabytes
     return shapes
 
 
-def draw_steps(problem: Problem, seed: int) -> list[int | None]:
+def draw_steps(problem: Problem, seed: int, checked: bool) -> list[int | None]:
     rng = random.Random(f"{seed} {problem.name} steps")
-    return [rng.randint(1, 5), round(between(rng, 30, 300))] if problem.has_steps else [None]
+    few, many = rng.randint(1, 5), round(between(rng, 30, 300))
+    if checked:
+        many = MOST_CHECKED_STEPS.get(problem.name, many)
+    return [few, many] if problem.has_steps else [None]

@@ -118,7 +118,8 @@ def commands_for(problem: Problem, options: argparse.Namespace) -> list[list[str
     ]
     if not options.check:
         command.append("--no-check")
-    return [command + (["--steps", str(n)] if n else []) for n in draw_steps(problem, options.seed)]
+    steps = draw_steps(problem, options.seed, options.check)
+    return [command + (["--steps", str(n)] if n else []) for n in steps]
 
 
 def parse_options() -> argparse.Namespace:
