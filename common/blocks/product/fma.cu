@@ -20,5 +20,5 @@ struct Small {
 
 }  // namespace
 
-const ProductKernel fma_large = slab_kernel<Large>({3.2, 1.6, 4.6, 0.12});
-const ProductKernel fma_small = slab_kernel<Small>({4.6, 0.55, 0.9, 0.2, 0.14});
+const ProductKernel fma_large = slab_kernel<Large>({3.2, sizeof(real) == 4 ? 1.6 : 2.75, 4.6, 0.12});
+const ProductKernel fma_small = slab_kernel<Small>({4.6, sizeof(real) == 4 ? 0.55 : 0.77, 0.9, 0.2, 0.14});
