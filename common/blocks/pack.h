@@ -5,11 +5,14 @@
 
 #include "harness/rung.h"
 
-constexpr int pack_size = 16 / sizeof(real);
-
-struct alignas(16) Pack {
-  real at[pack_size];
+template <class T>
+struct alignas(16) PackOf {
+  static constexpr int size = 16 / sizeof(T);
+  T at[size];
 };
+
+using Pack = PackOf<real>;
+constexpr int pack_size = Pack::size;
 
 // The address must be a multiple of 16 bytes.
 __device__ __forceinline__ Pack load_pack(const real* from) { return *reinterpret_cast<const Pack*>(from); }

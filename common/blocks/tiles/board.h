@@ -8,16 +8,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "harness/rung.h"
+#include "blocks/pack.h"
 
 constexpr int tile_size = 64, tile_area = tile_size * tile_size;
 constexpr unsigned wiped = 0xffffffff;  // a NaN
-
-template <class T>
-struct alignas(16) Piece {
-  static constexpr int size = 16 / sizeof(T);
-  T at[size];
-};
 
 // Tiles of [step][line]: a line is a row of L or a column of U. Each stage has 64 steps.
 template <class T>
@@ -42,9 +36,9 @@ __device__ __forceinline__ unsigned mark_of(float value) { return __float_as_uin
 __device__ __forceinline__ unsigned mark_of(double value) { return __double_as_longlong(value) >> 32; }
 
 template <class T>
-__device__ __forceinline__ unsigned highest_mark(const Piece<T>& piece, unsigned so_far = 0) {
+__device__ __forceinline__ unsigned highest_mark(const PackOf<T>& pack, unsigned so_far = 0) {
 #pragma unroll
-  for (const T value : piece.at) so_far = max(so_far, mark_of(value));
+  for (const T value : pack.at) so_far = max(so_far, mark_of(value));
   return so_far;
 }
 
@@ -59,16 +53,16 @@ __device__ __forceinline__ void post(volatile double* place, double value) {
 
 // A volatile load, which no cache of the SM's own may answer. C++ would split it into one for each value.
 template <class T>
-__device__ __forceinline__ Piece<T> look_at(const T* place) {
-  Piece<T> piece;
+__device__ __forceinline__ PackOf<T> look_at(const T* place) {
+  PackOf<T> pack;
 #ifdef __CUDA_ARCH__
   uint4 bits;
   asm volatile("ld.volatile.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
                : "l"(place));
-  memcpy(&piece, &bits, sizeof piece);
+  memcpy(&pack, &bits, sizeof pack);
 #else
-  for (int e = 0; e < piece.size; ++e) piece.at[e] = static_cast<const volatile T*>(place)[e];
+  for (int e = 0; e < pack.size; ++e) pack.at[e] = static_cast<const volatile T*>(place)[e];
 #endif
-  return piece;
+  return pack;
 }

@@ -18,13 +18,13 @@ class Feed {
   // Starts the loads, and does not wait. They may well come too early.
   __device__ __forceinline__ void look() {
 #pragma unroll
-    for (int p = 0; p < count; ++p) pieces_[p] = look_at(from_ + p * apart);
+    for (int p = 0; p < count; ++p) packs_[p] = look_at(from_ + p * apart);
   }
 
   // It is `wiped` if they did.
   __device__ __forceinline__ unsigned mark(unsigned so_far = 0) const {
 #pragma unroll
-    for (const Piece<T>& piece : pieces_) so_far = highest_mark(piece, so_far);
+    for (const PackOf<T>& pack : packs_) so_far = highest_mark(pack, so_far);
     return so_far;
   }
 
@@ -33,7 +33,7 @@ class Feed {
 #pragma unroll
     for (int p = 0; p < count; ++p) {
       Step<T>& step = to[place() / tile_size + p * (apart / tile_size)];
-      *reinterpret_cast<Piece<T>*>(&step.at[place() % tile_size]) = pieces_[p];
+      *reinterpret_cast<PackOf<T>*>(&step.at[place() % tile_size]) = packs_[p];
     }
     const bool new_stage = next % tile_size == 0;
     from_ += slab * tile_size + static_cast<ptrdiff_t>(new_stage ? to_next_stage_ : 0) * tile_area;
@@ -41,11 +41,11 @@ class Feed {
   }
 
  private:
-  static constexpr int apart = tile_block * Piece<T>::size, count = slab * tile_size / apart;
+  static constexpr int apart = tile_block * PackOf<T>::size, count = slab * tile_size / apart;
 
-  __device__ static unsigned place() { return threadIdx.x * Piece<T>::size; }
+  __device__ static unsigned place() { return threadIdx.x * PackOf<T>::size; }
 
   const T* from_;
   int to_next_stage_, shrinkage_;  // in tiles
-  Piece<T> pieces_[count];
+  PackOf<T> packs_[count];
 };

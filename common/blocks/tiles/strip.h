@@ -37,7 +37,7 @@ struct StripLine {
 #pragma unroll
     for (int k = 0; k < strip; ++k) {
       T triangle[strip];
-      read_pieces(&other[k].at[first], triangle);
+      read_packs(&other[k].at[first], triangle);
       divided[k] = whole[k] * reciprocal(triangle[k]);
 #pragma unroll
       for (int j = k + 1; j < strip; ++j) whole[j] -= (divides ? divided[k] : whole[k]) * triangle[j];
@@ -51,7 +51,7 @@ struct StripLine {
   __device__ __forceinline__ void factor_and_solve(const Step<T>* rows, int first) {
     T a[strip][strip];
 #pragma unroll
-    for (int k = 0; k < strip; ++k) read_pieces(&rows[k].at[first], a[k]);
+    for (int k = 0; k < strip; ++k) read_packs(&rows[k].at[first], a[k]);
 #pragma unroll
     for (int k = 0; k < strip; ++k) {
       const auto l = [&](int i) { return symmetric ? a[k][i] : a[i][k]; };

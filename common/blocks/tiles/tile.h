@@ -15,23 +15,23 @@ struct alignas(16) Step {
 };
 
 template <class T, int count>
-__device__ __forceinline__ void read_pieces(const T* from, T (&to)[count]) {
+__device__ __forceinline__ void read_packs(const T* from, T (&to)[count]) {
 #pragma unroll
-  for (int e = 0; e < count; e += Piece<T>::size) {
-    const Piece<T> piece = *reinterpret_cast<const Piece<T>*>(from + e);
+  for (int e = 0; e < count; e += PackOf<T>::size) {
+    const PackOf<T> pack = *reinterpret_cast<const PackOf<T>*>(from + e);
 #pragma unroll
-    for (int i = 0; i < Piece<T>::size; ++i) to[e + i] = piece.at[i];
+    for (int i = 0; i < PackOf<T>::size; ++i) to[e + i] = pack.at[i];
   }
 }
 
 template <class T, int count>
-__device__ __forceinline__ void write_pieces(T* to, const T (&from)[count]) {
+__device__ __forceinline__ void write_packs(T* to, const T (&from)[count]) {
 #pragma unroll
-  for (int e = 0; e < count; e += Piece<T>::size) {
-    Piece<T> piece;
+  for (int e = 0; e < count; e += PackOf<T>::size) {
+    PackOf<T> pack;
 #pragma unroll
-    for (int i = 0; i < Piece<T>::size; ++i) piece.at[i] = from[e + i];
-    *reinterpret_cast<Piece<T>*>(to + e) = piece;
+    for (int i = 0; i < PackOf<T>::size; ++i) pack.at[i] = from[e + i];
+    *reinterpret_cast<PackOf<T>*>(to + e) = pack;
   }
 }
 
@@ -45,7 +45,7 @@ struct Window {
   __device__ T& at(int i, int j) const { return corner[i * stride + j]; }
   __device__ bool has(int i, int j) const { return i < rows && j < columns; }
 
-  // Whether all of the tile is there, in aligned pieces.
+  // Whether all of the tile is there, in aligned packs.
   __device__ bool is_plain() const {
     return has(tile_size - 1, tile_size - 1) &&
            (reinterpret_cast<uintptr_t>(corner) | stride * sizeof(T)) % 16 == 0;
@@ -65,7 +65,7 @@ class Tile {
     column_ = 4 * (t % 2 + t / 4 % 4 * 2 + t / 32 % 2 * 8);
     if (from.is_plain()) {
 #pragma unroll
-      for (int i = 0; i < strip; ++i) read_pieces(&from.at(row_ + i, column_), own_[i]);
+      for (int i = 0; i < strip; ++i) read_packs(&from.at(row_ + i, column_), own_[i]);
       return;
     }
 #pragma unroll
@@ -83,8 +83,8 @@ class Tile {
 #pragma unroll
     for (int k = 0; k < steps; ++k) {
       T l[strip], u[4];
-      read_pieces(&lefts[k].at[row_], l);
-      read_pieces(&rights[k].at[column_], u);
+      read_packs(&lefts[k].at[row_], l);
+      read_packs(&rights[k].at[column_], u);
 #pragma unroll
       for (int i = 0; i < strip; ++i) {
 #pragma unroll
@@ -97,13 +97,13 @@ class Tile {
   __device__ __forceinline__ void show_columns(unsigned first, T (*to)[strip]) const {
     if (column_ / strip * strip != first) return;
 #pragma unroll
-    for (int i = 0; i < strip; ++i) write_pieces(&to[row_ + i][column_ % strip], own_[i]);
+    for (int i = 0; i < strip; ++i) write_packs(&to[row_ + i][column_ % strip], own_[i]);
   }
 
   __device__ __forceinline__ void show_rows(unsigned first, Step<T>* to) const {
     if (row_ != first) return;
 #pragma unroll
-    for (int i = 0; i < strip; ++i) write_pieces(&to[i].at[column_], own_[i]);
+    for (int i = 0; i < strip; ++i) write_packs(&to[i].at[column_], own_[i]);
   }
 
  private:

@@ -119,7 +119,7 @@ class TileWorker {
 #pragma unroll
       for (int k = 0; k < strip; ++k) x.whole[k] = shared_.strip_rows[k].at[my_line()];
     } else {
-      read_pieces(shared_.strip_columns[my_line()], x.whole);
+      read_packs(shared_.strip_columns[my_line()], x.whole);
     }
     if (diagonal) {
       x.template factor_and_solve<symmetric>(shared_.strip_rows, step);
@@ -157,7 +157,7 @@ class TileWorker {
       for (int e = 0; e < 4; ++e)
         values[e] = side == left ? factor(left, j)[e].at[i] : factor(right, i)->at[j + e];
       if (plain) {
-        write_pieces(&window_.at(i, j), values);
+        write_packs(&window_.at(i, j), values);
         continue;
       }
 #pragma unroll
