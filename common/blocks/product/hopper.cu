@@ -173,7 +173,8 @@ constexpr ProductKernel with_columns(const Times& times) {
           true,
           launch<columns>,
           [] { Setup::allow_shared(hopper_product<columns>, sizeof(Ring)); },
-          [](const Product& p) { return columns == split_lines || !p.is_symmetric(); }};
+          [](const Product& p) { return columns == split_lines || !p.is_symmetric(); },
+          with_split_us};
 }
 
 }  // namespace

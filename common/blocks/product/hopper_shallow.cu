@@ -129,10 +129,12 @@ bool takes(const Product& p) {
          !p.is_symmetric();
 }
 
-double splitting_b_us(const Product& p) { return 1.5 * ceil_div(p.k, split_depth); }
+double with_splitting_b_us(const Product& p, int /*sms*/, double products_us) {
+  return products_us + 1.5 * ceil_div(p.k, split_depth);
+}
 
 }  // namespace
 
 const ProductKernel hopper_shallow{
     {split_lines, split_lines, split_depth, 1, {4.5, 1.47, 2.1, 0.44}, false}, false, launch,
-    [] { Setup::allow_shared(hopper_shallow_product, sizeof(Shared)); },       takes, splitting_b_us};
+    [] { Setup::allow_shared(hopper_shallow_product, sizeof(Shared)); },       takes, with_splitting_b_us};

@@ -9,13 +9,18 @@ struct Resources {
   char* split;  // room for split operands
 };
 
+inline bool takes_all(const Product&) { return true; }
+
 struct ProductKernel {
   Costs costs;
   bool splits_first;  // a launch of its own converts the operands into scratch memory (see split_format.h)
   void (*launch)(const Product&, const Schedule&, const Resources&);
   void (*prepare)() = [] {};  // once, before the first launch
-  bool (*takes)(const Product&) = [](const Product&) { return true; };
-  double (*extra_us)(const Product&) = [](const Product&) { return 0.0; };  // beyond its costs
+  bool (*takes)(const Product&) = takes_all;
+  // Adds any splitting that comes before the planned steps.
+  double (*total_us)(const Product&, int sms, double planned_us) = [](const Product&, int, double us) {
+    return us;
+  };
 };
 
 extern const ProductKernel fma_large, fma_small;         // fma.cu

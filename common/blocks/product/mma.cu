@@ -110,7 +110,13 @@ static void launch(const Product& p, const Schedule& schedule, const Resources& 
                schedule, split, buffers);
 }
 
-const ProductKernel mma_large{{split_lines, split_lines, split_depth, 1, {4.8, 2.5, 2.2}}, true, launch, [] {
-                                Setup::allow_shared(mma_product,
-                                                    buffer_count() * static_cast<int>(sizeof(SplitPair)));
-                              }};
+static void prepare() {
+  Setup::allow_shared(mma_product, buffer_count() * static_cast<int>(sizeof(SplitPair)));
+}
+
+const ProductKernel mma_large{{split_lines, split_lines, split_depth, 1, {4.8, 2.5, 2.2}},
+                              true,
+                              launch,
+                              prepare,
+                              takes_all,
+                              with_split_us};

@@ -1,6 +1,4 @@
 // Choosing a kernel for a product: each that may run here estimates its time, and the quickest is launched.
-#include <algorithm>
-
 #include "blocks/product/split_format.h"
 
 namespace {
@@ -31,27 +29,15 @@ struct Choice {
   Plan plan{};
 };
 
-// The time of a kernel that splits first, given that of its products.
-double with_split_us(const Product& p, const SplitSizes& split, int sms, double products_us) {
-  // Beyond the L2 cache, the split operands come back from memory, which a thin product has to wait for.
-  constexpr double cache_bytes = 50e6, read_per_us = 3e6, written_per_us = 1.4e6;
-  const double read = static_cast<double>(split.bytes()), written = 1.0 * p.m * p.n * sizeof(real);
-  const double memory_us = read > cache_bytes ? read / read_per_us + written / written_per_us : 0;
-  return launch_gap_us + 2.7 * std::max(1.0, static_cast<double>(split.blocks()) / sms) +
-         std::max(products_us, memory_us);
-}
-
 Choice choose(const Product& p, bool mma, bool hopper, int sms, size_t split_bytes, real* partial_sums) {
   // A split value is off by up to two roundings. In a long sum that is lost among the sum's own; in a short
   // one it would show, and there the ordinary cores are as quick.
   const bool deep = p.k >= 32;
   Choice best;
   for_each_kernel(mma && deep, hopper && deep, [&](const ProductKernel& kernel) {
-    const SplitSizes split(p);
-    if (!kernel.takes(p) || (kernel.splits_first && split.bytes() > split_bytes)) return;
+    if (!kernel.takes(p) || (kernel.splits_first && SplitSizes(p).bytes() > split_bytes)) return;
     Plan plan = plan_product(p, kernel.costs, sms, partial_sums);
-    plan.microseconds += kernel.extra_us(p);
-    if (kernel.splits_first) plan.microseconds = with_split_us(p, split, sms, plan.microseconds);
+    plan.microseconds = kernel.total_us(p, sms, plan.microseconds);
     if (best.kernel == nullptr || plan.microseconds < best.plan.microseconds) best = {&kernel, plan};
   });
   return best;

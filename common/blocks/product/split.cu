@@ -1,6 +1,8 @@
 // Splits the operands once, in one pass, for the many tiles that will each need them.
 #include "blocks/product/split.h"
 
+#include <algorithm>
+
 #include "blocks/early_launch.h"
 
 NEEDS(sm_80, float);
@@ -28,4 +30,14 @@ SplitOperands launch_split(const Product& p, const Resources& with) {
   launch_early(split_operands, sizes.blocks(), split_threads, 0, with.stream, p, split,
                static_cast<int>(sizes.a_blocks));
   return split;
+}
+
+double with_split_us(const Product& p, int sms, double products_us) {
+  const SplitSizes split(p);
+  // Beyond the L2 cache, the split operands come back from memory, which a thin product has to wait for.
+  constexpr double cache_bytes = 50e6, read_per_us = 3e6, written_per_us = 1.4e6;
+  const double read = static_cast<double>(split.bytes()), written = 1.0 * p.m * p.n * sizeof(real);
+  const double memory_us = read > cache_bytes ? read / read_per_us + written / written_per_us : 0;
+  return launch_gap_us + 2.7 * std::max(1.0, static_cast<double>(split.blocks()) / sms) +
+         std::max(products_us, memory_us);
 }

@@ -74,3 +74,6 @@ struct SplitSizes {
 
 // Queues the kernel that fills the scratch memory.
 SplitOperands launch_split(const Product& p, const Resources& with);
+
+// The time of a kernel that splits first, given that of its products.
+double with_split_us(const Product& p, int sms, double products_us);
