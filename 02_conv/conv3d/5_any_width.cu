@@ -1,4 +1,7 @@
-// Sixteen bytes at a time, also where a row is no multiple of that. Read skewed_windows.h.
+// Sixteen bytes at a time at any width: the array is cut into aligned rows and planes, and the filter leans
+// over to make up for it, as for 2DCONV.
+//
+// Read common/blocks/skewed_windows.h.
 #include "blocks/skewed_windows.h"
 #include "register_window.h"
 
