@@ -5,6 +5,7 @@ import pytest
 from harness_runs import read_arrays, results_of, write_arrays
 
 U = 2.0**-24  # a float's rounding
+INTEGERS = "gramschmidt.integer_gram"
 
 
 @pytest.fixture
@@ -19,6 +20,8 @@ def factor(program, tmp_path):
             program, problem, "--once", "--no-check", *options, env={"CUDA_LADDER_VARIANT": variant}
         )
         rungs = [row["rung"] for row in rows if row["status"] != "skipped"]
+        if variant == INTEGERS and not rungs:
+            pytest.skip("needs Hopper")
         assert "5_tuned" in rungs
         outputs = {rung: read_arrays(folder / "out" / rung) for rung in rungs}
         wide = {
@@ -108,11 +111,26 @@ def test_qr_loses_orthogonality_only_in_proportion_to_the_condition_number(facto
 
 
 @pytest.mark.parametrize("columns", [140, 139])
-@pytest.mark.parametrize("variant", ["gramschmidt.narrow_panels", "gramschmidt.one_panel"])
+@pytest.mark.parametrize("variant", ["gramschmidt.narrow_panels", "gramschmidt.one_panel", INTEGERS])
 def test_every_variant_of_qr_is_accurate(factor, variant, columns):
     random = np.random.default_rng(columns)
     a = conditioned(170, columns, 1e4, "even", random) * decades(columns, 30, random)
     assert_qr_is_accurate(*factor("gramschmidt", a, variant))
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(290, 270), (16500, 5)])
+def test_a_gram_matrix_of_integers_gives_r_to_a_rounding(factor, rows, columns):
+    random = np.random.default_rng(rows)
+    a = conditioned(rows, columns, 2, "even", random) * decades(columns, 50, random)
+    a, outputs = factor("gramschmidt", a, INTEGERS)
+    r = np.linalg.cholesky(a.T @ a).T
+    assert (np.linalg.norm(outputs["5_tuned"]["R"] - r, axis=0) <= 1.5 * U * np.linalg.norm(r, axis=0)).all()
+
+
+def test_small_values_beside_huge_ones_are_not_rounded_to_integers(factor):
+    a = np.eye(90) + 1e-12 * np.random.default_rng(8).uniform(1, 2, (90, 90))
+    a, outputs = factor("gramschmidt", a, INTEGERS)
+    np.testing.assert_allclose(outputs["5_tuned"]["R"], np.linalg.cholesky(a.T @ a).T, rtol=2 * U)
 
 
 @pytest.mark.parametrize("scale", [1e-25, 1e25])
@@ -137,11 +155,12 @@ def test_qr_with_rows_over_many_decades(factor, shape):
     assert_qr_is_accurate(*factor("gramschmidt", a))
 
 
+@pytest.mark.parametrize("variant", [None, INTEGERS])
 @pytest.mark.parametrize("flaw", ["copy", "zero", "nan"])
-def test_qr_ends_and_keeps_the_columns_before_a_bad_one(factor, flaw):
+def test_qr_ends_and_keeps_the_columns_before_a_bad_one(factor, flaw, variant):
     a = np.random.default_rng(5).standard_normal((200, 140))
     a[:, 70] = {"copy": a[:, 3], "zero": 0, "nan": np.nan}[flaw]
-    a, outputs = factor("gramschmidt", a)
+    a, outputs = factor("gramschmidt", a, variant)
     q, r = np.linalg.qr(a[:, :70])
     for rung, arrays in outputs.items():
         assert np.abs(arrays["Q"][:, :70] - q * np.sign(np.diag(r))).max() <= 8 * U, rung

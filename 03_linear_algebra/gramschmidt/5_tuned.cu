@@ -14,11 +14,11 @@ static bool solve_keeps_up(int rows, int columns) {
   return BUILD_ARCH >= 90 && 1.0 * rows * columns <= tuned("gramschmidt.overlap_cells_per_sm") * sms;
 }
 
-static Job in_one_panel(GramSchmidt p, Setup& setup) {
+static Job in_one_panel(GramSchmidt p, Setup& setup, bool try_integers) {
   const Submatrix<const real> a{p.A, p.nj, p.ni, p.nj};
   const Submatrix<real> q{p.Q, p.nj, p.ni, p.nj}, r{p.R, p.nj, p.nj, p.nj};
   const Multiplier multiplier(setup, Cores::tensor, {largest_projection(q, r)});
-  const Gram gram(setup, p.ni, p.nj);
+  const Gram gram(setup, p.ni, p.nj, try_integers);
   const CholeskyQr cholesky_qr(setup, p.ni, p.nj, solve_keeps_up(p.ni, p.nj));
   return setup.graph(
       [&](cudaStream_t stream) { cholesky_qr.factor(a, gram.compute(a, stream), q, r, multiplier, stream); });
@@ -66,6 +66,10 @@ PREPARED_RUNG(GramSchmidt p, Setup& setup) {
   const bool pays = quick_doubles || p.nj <= 3 * narrow_panel;
 
   std::vector<Variant> offered{{"gramschmidt.narrow_panels", [] { return 1; }}};
-  if (sizeof(real) == 4) offered.push_back({"gramschmidt.one_panel", [=] { return pays ? 0 : 2; }});
-  return choose_variant(offered) == 0 ? in_narrow_panels(p, setup) : in_one_panel(p, setup);
+  if (sizeof(real) == 4) offered.push_back({"gramschmidt.one_panel", [=] { return pays ? 0.5 : 2; }});
+  // Turning A into integers takes two passes over it, which only a wide Gram matrix makes up for.
+  const bool wide = p.nj >= tuned("gramschmidt.integers_from_columns");
+  if (IntegerGram::runs_here()) offered.push_back({"gramschmidt.integer_gram", [=] { return wide ? 0 : 2; }});
+  const size_t chosen = choose_variant(offered);
+  return chosen == 0 ? in_narrow_panels(p, setup) : in_one_panel(p, setup, chosen == 2);
 }

@@ -1,11 +1,17 @@
 // The Gram matrix P'P, summed in double precision, where the product of two floats is exact. A narrow P has
 // too few tiles to fill the GPU, so its rows are split into parts, as in a product's split-K.
+//
+// If tuned/integer_gram.h is tried first, these kernels end at once unless it has declined.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
 
+#include <optional>
+
 #include "../shared/factorization/tile.h"
 #include "device/tuning.h"
+#include "ptx/dependent_launch.h"
+#include "tuned/integer_gram.h"
 
 // Starts to copy the first `count` rows and 64 columns of p, `width` values at a time. Zeros stand in for
 // what does not exist.
@@ -29,11 +35,12 @@ constexpr int gram_blocks_per_sm = 4;
 // arrive.
 template <int width>
 __global__ static void __launch_bounds__(tile_threads, gram_blocks_per_sm)
-    gram_parts(Submatrix<const real> p, int part_rows, double* parts) {
+    gram_parts(Submatrix<const real> p, int part_rows, double* parts, const int* done) {
   constexpr int stages = 4, rows = ring_steps<real> / stages;
   __shared__ Ring<real> ring;
   const int top = blockIdx.y * tile_size, left = blockIdx.x * tile_size, n = p.columns;
-  if (top > left) return;
+  griddepcontrol_wait();
+  if (top > left || (done != nullptr && *done != 0)) return;
   p = p.from(blockIdx.z * part_rows, 0);
   p.rows = min(p.rows, part_rows);
 
@@ -58,19 +65,25 @@ __global__ static void __launch_bounds__(tile_threads, gram_blocks_per_sm)
 }
 
 // Adds the other parts to the first.
-__global__ static void add_gram_parts(int n, double* parts, int count) {
-  const int j = blockIdx.x * blockDim.x + threadIdx.x, i = blockIdx.y;
-  if (i > j || j >= n) return;
-  double sum = 0;
+__global__ static void add_gram_parts(int n, double* parts, int count, const int* done) {
+  griddepcontrol_wait();
+  if (done != nullptr && *done != 0) return;
+  const int i = blockIdx.x;
+  for (int j = i + threadIdx.x; j < n; j += blockDim.x) {
+    double sum = 0;
 #pragma unroll 16
-  for (int part = 0; part < count; ++part) sum += parts[(part * n + i) * n + j];
-  parts[i * n + j] = sum;
+    for (int part = 0; part < count; ++part) sum += parts[(part * n + i) * n + j];
+    parts[i * n + j] = sum;
+  }
 }
 
 class Gram {
  public:
   // It takes the number of parts that ends soonest, counting whole waves of blocks.
-  Gram(Setup& setup, int rows, int most_columns) : part_rows_(rows) {
+  Gram(Setup& setup, int rows, int most_columns, bool try_integers = false) : part_rows_(rows) {
+    if constexpr (integer_gram_is_built) {
+      if (try_integers) integers_.emplace(setup, rows, most_columns);
+    }
     const int across = ceil_div(most_columns, tile_size), tiles = across * (across + 1) / 2;
     const int wave = gram_blocks_per_sm * device_attribute(cudaDevAttrMultiProcessorCount);
     const auto cost = [&](int part_rows) {
@@ -87,15 +100,21 @@ class Gram {
 
   // Gives the upper triangle of P'P, [columns][columns].
   const double* compute(Submatrix<const real> p, cudaStream_t stream) const {
+    const int* done = nullptr;
+    if constexpr (integer_gram_is_built) {
+      if (integers_) done = integers_->compute(p, sums_, stream);
+    }
     const int across = ceil_div(p.columns, tile_size);
     const auto kernel = rows_are_aligned(p.corner, p.stride) ? gram_parts<vec_size> : gram_parts<1>;
-    kernel<<<dim3(across, across, parts_), tile_threads, 0, stream>>>(p, part_rows_, sums_);
+    launch_dependent(kernel, dim3(across, across, parts_), tile_threads, 0, stream, p, part_rows_, sums_,
+                     done);
     if (parts_ > 1)
-      add_gram_parts<<<dim3(across, p.columns), tile_size, 0, stream>>>(p.columns, sums_, parts_);
+      launch_dependent(add_gram_parts, p.columns, 256, 0, stream, p.columns, sums_, parts_, done);
     return sums_;
   }
 
  private:
   int part_rows_, parts_;
   double* sums_;
+  std::optional<IntegerGram> integers_;
 };

@@ -95,7 +95,8 @@ take() {
   done
 }
 
-# Follows the #include lines of what is built so far, and takes the .cu files beside each shared header.
+# Follows the #include lines of what is built so far, and takes the .cu files beside each header
+# of shared code or of a problem's tuned/ folder.
 take_blocks() {
   local file header path block source problem
   while ((${#built[@]})); do
@@ -111,7 +112,7 @@ take_blocks() {
       [[ -f $path && -z ${seen[$path]:-} ]] || continue
       seen[$path]=1
       built+=("$path")
-      [[ $path =~ ^(common/gemm|[^/]+/shared)(/[^/]+)*/ && -z ${seen[${BASH_REMATCH[0]}]:-} ]] || continue
+      [[ $path =~ ^(common/gemm|[^/]+/shared|[^/]+/[^/]+/tuned)(/[^/]+)*/ && -z ${seen[${BASH_REMATCH[0]}]:-} ]] || continue
       block=${BASH_REMATCH[0]}
       seen[$block]=1
       read_needs "$block"*.cu

@@ -23,15 +23,15 @@ __device__ __forceinline__ uint64_t wgmma_descriptor(const void* first_line, int
          2 * k;
 }
 
-#define FRAGMENT(j) "+f"(d[j][0]), "+f"(d[j][1]), "+f"(d[j][2]), "+f"(d[j][3])
-#define FRAGMENTS(j) FRAGMENT(j), FRAGMENT((j) + 1), FRAGMENT((j) + 2), FRAGMENT((j) + 3)
+#define FRAGMENT(c, j) c(d[j][0]), c(d[j][1]), c(d[j][2]), c(d[j][3])
+#define FRAGMENTS(c, j) FRAGMENT(c, j), FRAGMENT(c, (j) + 1), FRAGMENT(c, (j) + 2), FRAGMENT(c, (j) + 3)
 
 // The compiler does not know that d changes in the background. This keeps it from moving a use of d past
 // here.
 template <int fragments>
 __device__ __forceinline__ void pin_registers(float (&d)[fragments][4]) {
 #pragma unroll
-  for (int j = 0; j < fragments; ++j) asm volatile("" : FRAGMENT(j)::"memory");
+  for (int j = 0; j < fragments; ++j) asm volatile("" : FRAGMENT("+f", j)::"memory");
 }
 
 // The same for an operand in registers, whose values must be worked out before the fence.
@@ -39,9 +39,15 @@ __device__ __forceinline__ void pin_registers(uint32_t (&a)[4]) {
   asm volatile("" : "+r"(a[0]), "+r"(a[1]), "+r"(a[2]), "+r"(a[3])::"memory");
 }
 
-// Puts ordinary uses of the registers before the products that follow.
 template <int fragments>
-__device__ __forceinline__ void wgmma_fence(float (&d)[fragments][4]) {
+__device__ __forceinline__ void pin_registers(uint32_t (&d)[fragments][4]) {
+#pragma unroll
+  for (auto& fragment : d) pin_registers(fragment);
+}
+
+// Puts ordinary uses of the registers before the products that follow.
+template <class Sums>
+__device__ __forceinline__ void wgmma_fence(Sums& d) {
   pin_registers(d);
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
@@ -51,8 +57,8 @@ __device__ __forceinline__ void wgmma_commit_group() {
 }
 
 // Waits for all groups of products but the `latest` few.
-template <int latest = 0, int fragments>
-__device__ __forceinline__ void wgmma_wait_group(float (&d)[fragments][4]) {
+template <int latest = 0, class Sums>
+__device__ __forceinline__ void wgmma_wait_group(Sums& d) {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(latest) : "memory");
   pin_registers(d);
 }
@@ -84,9 +90,9 @@ __device__ __forceinline__ void wgmma_wait_group(float (&d)[fragments][4]) {
   DEFINE_WGMMA(wgmma_f16, "k16.f32.f16.f16", ", 0", __VA_ARGS__) \
   DEFINE_WGMMA(wgmma_tf32, "k8.f32.tf32.tf32", "", __VA_ARGS__)
 
-#define OPERANDS_64 FRAGMENTS(0), FRAGMENTS(4)
-#define OPERANDS_96 OPERANDS_64, FRAGMENTS(8)
-#define OPERANDS_128 OPERANDS_96, FRAGMENTS(12)
+#define OPERANDS_64 FRAGMENTS("+f", 0), FRAGMENTS("+f", 4)
+#define OPERANDS_96 OPERANDS_64, FRAGMENTS("+f", 8)
+#define OPERANDS_128 OPERANDS_96, FRAGMENTS("+f", 12)
 #define REGISTERS_64                                                       \
   "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
   "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
@@ -94,10 +100,24 @@ __device__ __forceinline__ void wgmma_wait_group(float (&d)[fragments][4]) {
   REGISTERS_64 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
 #define REGISTERS_128 \
   REGISTERS_96 ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define REGISTERS_256                                                                                     \
+  REGISTERS_128                                                                                           \
+      ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, " \
+      "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, " \
+      "%102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "  \
+      "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
 DEFINE_BOTH_TYPES(64, "%32", "%33", "%34", "%35", "%36", "%37")
 DEFINE_BOTH_TYPES(96, "%48", "%49", "%50", "%51", "%52", "%53")
 DEFINE_BOTH_TYPES(128, "%64", "%65", "%66", "%67", "%68", "%69")
+
+// Unsigned bytes, 32 of the depth at a time, with exact sums in 256 columns.
+__device__ __forceinline__ void wgmma_u8(uint32_t (&d)[32][4], uint64_t a, uint64_t b, int add) {
+  asm volatile(WGMMA(256, "k32.s32.u8.u8", "%130", "%128, %129, add")
+               : FRAGMENTS("+r", 0), FRAGMENTS("+r", 4), FRAGMENTS("+r", 8), FRAGMENTS("+r", 12),
+                 FRAGMENTS("+r", 16), FRAGMENTS("+r", 20), FRAGMENTS("+r", 24), FRAGMENTS("+r", 28)
+               : "l"(a), "l"(b), "r"(add));
+}
 
 #undef FRAGMENT
 #undef FRAGMENTS
@@ -110,3 +130,4 @@ DEFINE_BOTH_TYPES(128, "%64", "%65", "%66", "%67", "%68", "%69")
 #undef REGISTERS_64
 #undef REGISTERS_96
 #undef REGISTERS_128
+#undef REGISTERS_256

@@ -37,6 +37,7 @@ inline constexpr const char* variant_names[] = {
     "gemver.one_pass",
     "gemver.two_passes",
     "gramschmidt.one_panel",
+    "gramschmidt.integer_gram",
     "gramschmidt.narrow_panels",
 };
 
@@ -162,5 +163,6 @@ inline constexpr TunedConstant h100_constants[] = {
     {"lu.panels_in_last", 4, 4},
     {"cholesky.products_per_stage", 3.5, 3.5},
     {"gram.rows_per_sum", 192, 192},
+    {"gramschmidt.integers_from_columns", 704, 0},
     {"gramschmidt.overlap_cells_per_sm", 40000, 20000},
 };
