@@ -11,6 +11,7 @@ namespace {
 constexpr int passes = 4, count_threads = passes * digits;
 constexpr unsigned is_count = 1U << 30, is_prefix = 1U << 31;
 constexpr int looks = 4;  // tiles that a thread looks back at in one trip
+constexpr int most_in_one_tile = 20 * digits;
 
 // Lanes count in different `copies` of the histograms; with 32, each has its own bank. It also clears the
 // status.
@@ -104,19 +105,38 @@ __global__ void __launch_bounds__(threads, 2)
   }
 }
 
-template <int threads, int share>
-__global__ void __launch_bounds__(threads) sort_one_tile(Sort p) {
-  using Tile = TileSort<threads, share>;
+// Here the keys that stand in go through every pass with the real ones, so the two may change places.
+template <int share>
+__global__ void __launch_bounds__(digits) sort_one_tile(Sort p) {
+  using Tile = TileSort<digits, share>;
   __shared__ Tile tile;
   unsigned keys[share];
   Tile::load(keys, p.keys, p.n);
+#pragma unroll 1  // a short kernel spends much of its time fetching instructions
   for (int pass = 0; pass < passes; ++pass) {
-    tile.place(keys, pass, tile.count(keys, pass), true);
+    tile.place(keys, pass, tile.count(keys, pass), false);
     __syncthreads();
+    bool in_order = true;
+#pragma unroll
+    for (int k = 0; k < share; ++k) in_order &= tile.is_in_order(Tile::first_of_lane() + k * warp_size, pass);
+    if (!__syncthreads_and(in_order)) tile.put_in_order(pass);
 #pragma unroll
     for (int k = 0; k < share; ++k) keys[k] = tile.sorted(Tile::first_of_lane() + k * warp_size);
   }
-  for (int i = threadIdx.x; i < p.n; i += threads) p.sorted[i] = tile.sorted(i);
+#pragma unroll
+  for (int k = 0; k < share; ++k) {
+    const int i = Tile::first_of_lane() + k * warp_size;
+    if (i < p.n) p.sorted[i] = keys[k];
+  }
+}
+
+// The smallest tile that holds the keys. Those that stand in are all equal, so many would slow its atomics.
+template <int share = 4>
+Job prepare_one_tile(Sort p) {
+  if constexpr (share < most_in_one_tile / digits) {
+    if (p.n > digits * share) return prepare_one_tile<share + 2>(p);
+  }
+  return [=] { sort_one_tile<share><<<1, digits>>>(p); };
 }
 
 template <int threads, int share>
@@ -146,8 +166,7 @@ Job prepare_sweeps(Sort p, Setup& setup, int copies) {
 }  // namespace
 
 PREPARED_RUNG(Sort p, Setup& setup) {
-  if (p.n <= 256 * 4) return [=] { sort_one_tile<256, 4><<<1, 256>>>(p); };
-  if (p.n <= 512 * 10) return [=] { sort_one_tile<512, 10><<<1, 512>>>(p); };
+  if (p.n <= most_in_one_tile) return prepare_one_tile(p);
 
   // Large tiles write longer runs, but must fill the GPU, and need the shared memory of a data-centre card.
   const bool one_wave = p.n <= 2 * 512 * 8 * device_attribute(cudaDevAttrMultiProcessorCount);

@@ -146,10 +146,12 @@ __global__ void __launch_bounds__(threads, 2)
 }  // namespace
 
 PREPARED_RUNG(Spmv p, Setup& setup) {
-  // Long ranges keep their part of x in the L1 cache. They are cut so that they fill whole waves.
   const long long work = 1LL * p.nnz + p.rows,
                   resident = setup.resident_blocks(spmv_merged, threads, 0) * warps;
-  const long long waves = (work - 1) / (resident * longest_range) + 1;
+  // Long ranges keep their part of x in the L1 cache. But if entries gather near the diagonal, a wave of
+  // ranges reads its share of x over and over, so there must be enough waves for that to stay in the L2.
+  const long long waves_for_x = 4LL * p.columns * sizeof(real) / device_attribute(cudaDevAttrL2CacheSize);
+  const long long waves = std::max<long long>((work - 1) / (resident * longest_range), waves_for_x) + 1;
   const unsigned length = std::max<long long>(2 * chunk, (work - 1) / (waves * resident) + 1);
   const int ranges = (work - 1) / length + 1;
   int* const first_rows = setup.scratch<int>(ranges + 1);

@@ -2,8 +2,7 @@
 // meanwhile. The toolkit wraps it, and falls back to ordinary copies before sm_80:
 //
 //   __pipeline_memcpy_async(shared, global, bytes)   cp.async: starts a copy of 4, 8 or 16 aligned bytes
-//   __pipeline_commit()                              cp.async.commit_group: makes a group of the latest
-//   copies
+//   __pipeline_commit()                              cp.async.commit_group: groups the latest copies
 //   __pipeline_wait_prior(n)                         cp.async.wait_group: waits for all but the last n groups
 #pragma once
 
