@@ -1,5 +1,5 @@
-// The rung below, tuned. Neighbouring cells share their sums, tiles come and go in coalesced accesses, and
-// the host picks the length of the tiles and of the passes.
+// The rung below, tuned. Neighbouring cells share their sums, long tiles multiply only once in many steps,
+// tiles come and go in coalesced accesses, and the host picks the length of the tiles and of the passes.
 #include "warp_tiles.h"
 
 using namespace stencils;

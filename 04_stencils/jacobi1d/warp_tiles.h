@@ -5,6 +5,7 @@
 #include "../shared/plan.h"
 #include "jacobi1d.h"
 #include "ptx/dependent_launch.h"
+#include "runs.h"
 
 namespace stencils {
 
@@ -27,20 +28,20 @@ __device__ __forceinline__ Row step(const Row& now, Border border) {
 // Promising no more than one block an SM lets the compiler spend registers on keeping a lone warp busy.
 template <int vecs, bool sticks_out, bool in_place>
 __global__ static void __launch_bounds__(warps_per_block* warp_size, 1)
-    advance_tiles(const real* from, real* to, const real* overlaps, Tiling tiles, int steps) {
+    advance_tiles(const real* from, real* to, const real* overlaps, Tiling tiles, int steps, Runs runs) {
   constexpr int columns = vecs * vec_size;
   const int index = blockIdx.x * warps_per_block + threadIdx.y;
   if (index >= tiles.count) return;
   const TileRange tile = tiles[index];
-  const int lane = threadIdx.x, n = tiles.extent;
+  // The remainder tells the compiler how small a lane's number is, which spares it most of the indexing.
+  const int lane = threadIdx.x % warp_size, n = tiles.extent;
 
   // A lane computes on neighbouring cells, but memory is coalesced only if it carries every 32nd. So the tile
   // comes and goes through shared memory, where a spare Vec puts the lanes' rows into different banks.
   __shared__ Vec<real, columns + vec_size> shared_rows[warps_per_block][warp_size];
   Vec<real, columns + vec_size>* const rows = shared_rows[threadIdx.y];
   const auto carried = [&](int k) -> real& {
-    const unsigned cell = lane + k * warp_size;
-    return rows[cell / columns][cell % columns];
+    return rows[k * warp_size / columns + lane / columns][k * warp_size % columns + lane % columns];
   };
 
   griddepcontrol_wait();
@@ -53,9 +54,11 @@ __global__ static void __launch_bounds__(warps_per_block* warp_size, 1)
   Vec<real, columns> cells = load_vec<columns>(rows[lane].at);
 
   const Border<1, columns, false, sticks_out> border(0, tile.first + lane * columns, 1, n);
+  // Runs pay where a lane has many cells and a pass several steps. The ordinary steps do what they leave.
+  const bool is_inner = index > 0 && index < tiles.count - 1;
+  int t = vecs > 4 && steps > 4 && is_inner ? runs.advance(cells) : 0;
   // Within a group, one step's shuffles travel while the rest of the step before is worked out.
   constexpr int group = vecs > 4 ? 2 : 8;
-  int t = 0;
 #pragma unroll 1
   for (; t + group <= steps; t += group) {
 #pragma unroll
@@ -102,7 +105,8 @@ std::optional<Plan> in_warp_tiles(const char* name, Jacobi1d p) {
     for (int pass = 0; pass < passes.count; ++pass) {
       real* const to = buffers[passes.in_place() ? 0 : 1 - pass % 2];
       launch_dependent(kernel, ceil_div(tiles.count, warps_per_block), dim3(warp_size, warps_per_block), 0,
-                       nullptr, buffers[pass % 2], to, p.B, tiles, passes.steps_in(pass));
+                       nullptr, buffers[pass % 2], to, p.B, tiles, passes.steps_in(pass),
+                       Runs(passes.steps_in(pass)));
     }
   };
   return Plan{{name, [=] { return microseconds(passes); }}, [=] { return job; }};
