@@ -69,9 +69,11 @@ def test_a_pass_in_place_gets_the_overlaps_right(program, problem, size, steps):
         ("jacobi1d", "jacobi1d.long_tiles", "5001", 2),
         ("jacobi2d", "stencil.register_tiles", "10,200,201", 21),
         ("jacobi2d", "stencil.low_register_tiles", "10,200,201", 21),
-        ("jacobi2d", "stencil.staged_tiles", "704,701", 7),
+        ("jacobi2d", "stencil.strips", "384,401", 1),
+        ("jacobi2d", "stencil.strips", "392", 44),
         ("fdtd2d", "stencil.register_tiles", "900x128", 7),
-        ("fdtd2d", "stencil.staged_tiles", "900x128,700x131", 7),
+        ("fdtd2d", "stencil.strips", "1x256,70x520,65x301", 35),
+        ("fdtd2d", "stencil.narrow_strips", "2x300,300x128,100x131", 26),
         *(("adi", f"adi.scans_of_{lines}", "1,45,353", 2) for lines in (8, 16)),
         ("adi", "adi.chained_scan", "1,45,500", 2),
         ("adi", "adi.in_order", "1,45,200", 2),
@@ -81,6 +83,24 @@ def test_every_variant_of_the_tuned_rungs(program, problem, variant, size, steps
     arguments = (problem, "--rung", "top", "--size", size, "--steps", steps, "--once")
     rows = results_of(program, *arguments, env={"CUDA_LADDER_VARIANT": variant})
     assert {row["status"] for row in rows} == {"pass"}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_strips_at_seeded_shapes_and_step_counts(program, seed):
+    chance = random.Random(seed)
+    size = f"{extent_near(chance, 4, 24, 48)}x{chance.choice([128, 256]) + chance.randint(0, 200)}"
+    rows = results_of(
+        program,
+        "fdtd2d",
+        "--rung",
+        "1,5",
+        "--size",
+        size,
+        "--steps",
+        8 * seed + chance.randint(1, 8),
+        "--once",
+    )
+    assert_all_pass(rows)
 
 
 def test_the_staged_rung_runs_its_own_kernel_or_none(program):
@@ -97,7 +117,7 @@ def test_the_staged_rung_runs_its_own_kernel_or_none(program):
 @pytest.mark.parametrize(
     ("problem", "size", "steps"),
     [
-        ("jacobi2d", "5000,5001", 71),  # enough tiles for the tuned rung to stage them
+        ("jacobi2d", "5000,5001", 71),  # large enough for the tuned rung to take strips
         ("jacobi2d", "3003", 1),
         ("jacobi1d", "3000000,3000001", 333),
         ("fdtd2d", "2400x2200,2047x2301", 151),
@@ -125,6 +145,26 @@ def test_the_border_outlasts_an_infinity_beside_it(program, tmp_path, problem, s
 def test_fused_steps_keep_the_whole_range_of_floats(program, tmp_path, problem, shape, scale):
     values = scale * np.random.default_rng(2).uniform(0.5, 1, shape)
     assert_all_pass(run_on(program, problem, tmp_path, 24, A=values)[0])
+
+
+# Up to 1.8e19, JACOBI1D's long tiles put off their multiplications.
+@pytest.mark.parametrize("scale", [1e-36, 1.8e19, 3e19, 5e37])
+def test_runs_of_sums_keep_the_whole_range_of_floats(program, tmp_path, scale):
+    values = scale * np.random.default_rng(3).uniform(0.99, 1, 6001)
+    write_arrays(tmp_path, A=values.astype(np.float32))
+    arguments = ("jacobi1d", "--rung", "top", "--load", tmp_path, "--steps", 80, "--once")
+    (row,) = results_of(program, *arguments, env={"CUDA_LADDER_VARIANT": "jacobi1d.long_tiles"})
+    assert row["status"] == "pass"
+
+
+def test_strips_keep_the_border_beside_an_infinity(program, tmp_path):
+    start = np.random.default_rng(4).uniform(-1, 1, (390, 390)).astype(np.float32)
+    start[1:-1, 1:-1] = np.inf
+    write_arrays(tmp_path, A=start)
+    files = ("--load", tmp_path, "--save", tmp_path / "out")
+    arguments = ("jacobi2d", "--rung", "top", *files, "--steps", 25, "--once", "--no-check")
+    results_of(program, *arguments, env={"CUDA_LADDER_VARIANT": "stencil.strips"})
+    np.testing.assert_array_equal(read_arrays(tmp_path / "out" / "7_tuned")["A"], start)
 
 
 ADI_SIZES = [79, 400, pytest.param(4300, marks=pytest.mark.gpu)]

@@ -63,7 +63,6 @@ struct FdtdStep {
 
 // Up to 16384 floats of each field. A block of half as many warps leaves room for a second one on the SM.
 using Patches = Shape</*rows*/ 8, /*vecs*/ 1, /*warps*/ 16>;
-using Staged = Shape</*rows*/ 16, /*vecs*/ 1, /*warps*/ 8>;  // 128 by 128 floats
 
 inline Grid<3> grid_of(Fdtd2d p, Setup& setup) {
   return {p.nx, p.ny, {{{p.ex, p.ey, p.hz}, p.ny}, padded_copy<3>(p.nx, p.ny, setup)}};

@@ -42,7 +42,7 @@ PROBLEM(problem) {
   Array ey{"ey", "nx ny", Role::in_place};
   ey.judged_apart = [](int, int j, int, int columns) { return j == columns - 1; };
   problem.arrays = {ex, ey, {"hz", "nx ny", Role::in_place}, {"fict", "steps", Role::input}};
-  problem.mini = {{451, 253}, 11};  // the staged tiles need several of them
+  problem.mini = {{451, 253}, 11};  // wide enough for rung 5's strips
   problem.standard = {{2048, 2048}, 500};
   problem.large = {{8192, 8192}, 100};
   // Inner tiles, aligned and not; tall tiles over several passes; flat ones; a pass in place.

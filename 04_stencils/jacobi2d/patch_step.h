@@ -1,11 +1,8 @@
 // One step of JACOBI2D on a thread's patch of registers.
-//
-// A cell's right and lower neighbours are also the upper and left neighbours of the cell diagonally below it.
-// Adding that pair once for both cells leaves three additions and a multiplication for each.
 #pragma once
 
 #include "../shared/grid.h"
-#include "jacobi2d.h"
+#include "terms.h"
 
 namespace stencils {
 
@@ -14,53 +11,38 @@ struct JacobiStep {
   static constexpr const char* cell_cost = "stencil.jacobi_cell_us";
   static constexpr bool any_width = false, plain_pays = true;
 
-  // For each cell of `row`, its right neighbour plus its lower one.
-  template <class Row>
-  __device__ __forceinline__ static Row pairs(const Row& row, const Row& below) {
-    Row sums;
-#pragma unroll
-    for (int c = 0; c < Row::size; ++c) sums[c] = right_of(row, c) + below[c];
-    return sums;
-  }
-
   template <class Row, int rows, class HaloExchange, class Border>
   __device__ __forceinline__ void step(Row (&cells)[fields][rows], const HaloExchange& halo, Border border,
                                        int /*t*/) const {
+    static_assert(rows % 3 != 2, "the rows that neighbours exchange are not scaled");
     Row(&A)[rows] = cells[0];
-    // `corner` is the pair that the row's first cell needs, which belongs to the lane on the left.
-    const auto average = [&](int r, real corner, const Row& upper, const Row& lower) {
+    const auto row = [&](int r) { return terms_of(A[r], r % 3 == 1); };
+    const auto update = [&](int r, const Terms<Row>& upper, const Terms<Row>& lower) {
+      const Row next = means(upper, row(r), lower);
 #pragma unroll
       for (int c = 0; c < Row::size; ++c) {
-        const real sum = lower[c] + (c == 0 ? corner : upper[c - 1]) + A[r][c];
-        if (!(border.top(r) || border.bottom(r) || border.left(c) || border.right(c))) A[r][c] = fifth * sum;
+        if (!(border.top(r) || border.bottom(r) || border.left(c) || border.right(c))) A[r][c] = next[c];
       }
-    };
-    // Fetching that pair makes one shuffle wait for another. A wide patch can afford to add it up again.
-    const auto corner_of = [&](int r, const Row& upper) {
-      return Row::size > vec_size ? A[r - 1][0] + left_of(A[r], 0) : left_of(upper, 0);
     };
 
     // The first row comes last, so that there is work to do while the edges travel.
     halo.send_up(A[0]);
-    const Row first = pairs(A[0], A[1]);
-    Row upper = first, last;
-    real corner = corner_of(1, first);
+    const Terms<Row> first = pairs_of(row(0), row(1));
+    Terms<Row> upper = first.from_left(), last{};
 #pragma unroll
-    for (int r = 1; r < rows; ++r) {
+    for (int r = 1; r < rows - 1; ++r) {
       if (r == rows / 2) {
         __syncthreads();
-        last = pairs(A[rows - 1], halo.from_below());
-        halo.send_down(last);
+        last = pairs_of(row(rows - 1), terms_of(halo.from_below()));
+        halo.send_down(last.values);
       }
-      if (r == rows - 1) __syncthreads();
-      const Row lower = r + 1 < rows ? pairs(A[r], A[r + 1]) : last;
-      const real next_corner = r + 1 < rows ? corner_of(r + 1, lower) : 0;
-      average(r, corner, upper, lower);
-      upper = lower;
-      corner = next_corner;
+      const Terms<Row> lower = pairs_of(row(r), row(r + 1)), next_upper = lower.from_left();
+      update(r, upper, lower);
+      upper = next_upper;
     }
-    upper = halo.from_above();
-    average(0, left_of(upper, 0), upper, first);
+    __syncthreads();
+    update(rows - 1, upper, last);
+    update(0, terms_of(halo.from_above()).from_left(), first);
   }
 };
 

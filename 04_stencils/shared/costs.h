@@ -27,13 +27,12 @@ struct Costs {
   const double& unaligned_factor = tuned("stencil.unaligned_factor");
   const double& shared_sides_factor = tuned("stencil.shared_sides_factor");
 
-  // Staged tiles. Moving a row at a time slows the steps, and is slower than a plain copy.
-  const double& swap_steps = tuned("stencil.swap_steps");
-  const double& staged_step_factor = tuned("stencil.staged_step_factor");
-  const double& staged_memory_factor = tuned("stencil.staged_memory_factor");
-  const double& staged_unaligned_factor = tuned("stencil.staged_unaligned_factor");
+  // Strips: how many steps it takes to hand a row on, and the slowdown by idle levels and against a copy.
+  const double& hand_on_steps = tuned("stencil.hand_on_steps");
+  const double& idle_level_factor = tuned("stencil.idle_level_factor");
+  const double& strip_memory_factor = tuned("stencil.strip_memory_factor");
 
-  double warp_step_us() const { return cell_us * Shape::warp_cells; }
+  double warp_step_us() const { return cell_us * Shape::rows * Shape::width; }
 
   // To move the grid in and out of memory once.
   double transfer_us(const Grid<Stencil::fields>& grid) const {

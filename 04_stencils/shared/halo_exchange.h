@@ -24,33 +24,28 @@ __device__ Vec<real, n> read_slot(const Vec<>* slot, int apart) {
 }
 
 // Rows go up and down through shared memory. Columns go by shuffle, so a row of threads must lie in one warp.
-template <int vecs>
 class HaloExchange {
-  using Row = Vec<real, vecs * vec_size>;
-
  public:
   static constexpr bool sides_in_shared = false;
 
   // The shared memory for a block of `across` by `down` threads.
-  __host__ __device__ static constexpr int vecs_for(int across, int down) {
-    return (down + 1) * vecs * across;
-  }
+  static constexpr int vecs_for(int across, int down) { return (down + 1) * across; }
 
   __device__ HaloExchange(Vec<>* shared, int across)
-      : above_(&shared[threadIdx.y * vecs * across + threadIdx.x]), across_(across) {
+      : above_(&shared[threadIdx.y * across + threadIdx.x]), across_(across) {
     if (threadIdx.y == 0) send_up({});
     if (threadIdx.y == blockDim.y - 1) send_down({});
   }
 
-  __device__ void send_up(const Row& row) const { write_slot(above_, across_, row); }
-  __device__ void send_down(const Row& row) const { write_slot(above_ + vecs * across_, across_, row); }
-  __device__ Row from_above() const { return read_slot<Row::size>(above_, across_); }
-  __device__ Row from_below() const { return read_slot<Row::size>(above_ + vecs * across_, across_); }
+  __device__ void send_up(const Vec<>& row) const { write_slot(above_, across_, row); }
+  __device__ void send_down(const Vec<>& row) const { write_slot(above_ + across_, across_, row); }
+  __device__ Vec<> from_above() const { return read_slot<vec_size>(above_, across_); }
+  __device__ Vec<> from_below() const { return read_slot<vec_size>(above_ + across_, across_); }
 
-  __device__ void send_left(const Row* /*patch*/) const {}
-  __device__ void send_right(const Row* /*patch*/) const {}
-  __device__ real left(const Row* patch, int r, int c) const { return left_of(patch[r], c); }
-  __device__ real right(const Row* patch, int r, int c) const { return right_of(patch[r], c); }
+  __device__ void send_left(const Vec<>* /*patch*/) const {}
+  __device__ void send_right(const Vec<>* /*patch*/) const {}
+  __device__ real left(const Vec<>* patch, int r, int c) const { return left_of(patch[r], c); }
+  __device__ real right(const Vec<>* patch, int r, int c) const { return right_of(patch[r], c); }
 
  private:
   Vec<>* above_;
@@ -60,7 +55,7 @@ class HaloExchange {
 // Columns go through shared memory too. That is twice the work of a shuffle, but a row of threads may then
 // have any length.
 template <int rows, int most_threads>
-class SharedSidesExchange : public HaloExchange<1> {
+class SharedSidesExchange : public HaloExchange {
   static constexpr int apart = most_threads + 1, side_vecs = rows / vec_size * apart;
 
  public:

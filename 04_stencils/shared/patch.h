@@ -14,13 +14,12 @@
 
 namespace stencils {
 
-// A patch has so many rows, each of so many times 16 bytes. A block has at most so many warps.
+// A patch, or a strip's batch, has so many rows of so many Vecs a thread. A block has at most so many warps.
 template <int rows_, int vecs_, int warps_>
 struct Shape {
   static constexpr int rows = rows_, vecs = vecs_, warps = warps_, threads = warps * warp_size;
   static constexpr int columns = vecs * vec_size;
   static constexpr int width = columns * warp_size;  // of a warp's patches, side by side
-  static constexpr int warp_cells = rows * width;
   using Row = Vec<real, columns>;
 };
 

@@ -109,17 +109,16 @@ __global__ static void __launch_bounds__(Shape::threads, 1)
 // The kernel with the least work that can do these tiles, and how many Vecs of shared memory it needs.
 template <class Shape, class Stencil>
 auto kernel_for(const Grid<Stencil::fields>& grid, Layout layout, bool in_place) {
-  using Shuffles = HaloExchange<1>;
   using Widest =
-      std::conditional_t<Stencil::any_width, SharedSidesExchange<Shape::rows, Shape::threads>, Shuffles>;
-  const int few = Shuffles::vecs_for(layout.across, layout.down);
+      std::conditional_t<Stencil::any_width, SharedSidesExchange<Shape::rows, Shape::threads>, HaloExchange>;
+  const int few = HaloExchange::vecs_for(layout.across, layout.down);
   const int many = Widest::vecs_for(layout.across, layout.down);
   const bool sticks_out_below = layout.down * Shape::rows > grid.height;
   const bool plain = grid.is_aligned() && layout.across * vec_size <= grid.width && !in_place;
   if (sticks_out_below) return std::make_pair(&advance_tiles<Shape, Stencil, Widest, false, true>, many);
   if (!layout.can_shuffle()) return std::make_pair(&advance_tiles<Shape, Stencil, Widest, false>, many);
-  if (!plain) return std::make_pair(&advance_tiles<Shape, Stencil, Shuffles, false>, few);
-  return std::make_pair(&advance_tiles<Shape, Stencil, Shuffles, Stencil::plain_pays>, few);
+  if (!plain) return std::make_pair(&advance_tiles<Shape, Stencil, HaloExchange, false>, few);
+  return std::make_pair(&advance_tiles<Shape, Stencil, HaloExchange, Stencil::plain_pays>, few);
 }
 
 template <class Shape, class Stencil, int fields = Stencil::fields>

@@ -73,11 +73,6 @@ struct Passes {
 
 constexpr int round_up(int value, int unit) { return ceil_div(value, unit) * unit; }
 
-// The fewest passes of at most `longest` steps, in an even count.
-inline Passes even_passes(int steps, int longest) {
-  return {steps, 2 * std::max(1, ceil_div(steps, 2 * longest))};
-}
-
 // Long passes move the data less often, but waste more on halos. `time_of(passes)` estimates the whole job.
 // Gives the best passes of at most `longest` steps and their time, which is infinite if there are none.
 template <class Estimate>
@@ -88,9 +83,9 @@ std::pair<Passes, double> quickest_passes(int steps, int longest, Estimate time_
     if (time < best.second) best = {passes, time};
   };
   if (steps <= longest) consider({steps, 1});
-  // Of the counts that give passes of the same length, only the smallest is tried.
+  // Of the even counts that give passes of the same length, only the smallest is tried.
   for (int length = std::min(longest, ceil_div(steps, 2)); length > 0; --length) {
-    const Passes passes = even_passes(steps, length);
+    const Passes passes(steps, 2 * ceil_div(steps, 2 * length));
     consider(passes);
     length = passes.longest();
   }
