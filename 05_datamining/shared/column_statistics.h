@@ -1,10 +1,12 @@
 // The mean and the length of every column, in one coalesced pass over the data.
 //
-// A thread per column gives too few threads, so the rows are shared out too: among a block's warps, and among
-// blocks. A second, tiny kernel adds up the blocks' sums, in an order that never changes.
+// A thread per column gives too few threads, so a block takes only 16 columns, and its threads share out the
+// rows. If that still leaves SMs idle, blocks share them out too, and a second, tiny kernel adds up their
+// sums. The order of the additions never changes.
 #pragma once
 
 #include "device/vec.h"
+#include "device/warp.h"
 #include "gemm/product.h"
 #include "inverse_length.h"
 #include "ptx/dependent_launch.h"
@@ -16,25 +18,38 @@ struct Moments {
   double sum, squares;
 };
 
-constexpr int statistics_warps = 8;
+struct Statistics {
+  int rows, columns;
+  const real* data;
+  Scaling scaling;
+  int parts;         // how many blocks share a column
+  Moments* of_part;  // [columns][parts]
+  Adjustment* adjustments;
+};
 
-// Adds up a value from each warp of a block of 32 x 8 threads, lane by lane.
-__device__ inline Moments add_over_warps(Moments mine) {
-  __shared__ Moments all[statistics_warps][32];
-  all[threadIdx.y][threadIdx.x] = mine;
-  __syncthreads();
-  Moments total{};
-  for (const auto& warp : all)
-    total = {total.sum + warp[threadIdx.x].sum, total.squares + warp[threadIdx.x].squares};
-  __syncthreads();
-  return total;
+// A block has 4 x 128 threads, which is a warp for each of its columns.
+constexpr int block_columns = 16, block_rows = 128;
+
+// A warp adds up so many Moments.
+__device__ inline Moments total_of(const Moments* all, int count, int lane) {
+  Moments mine{};
+  for (int i = lane; i < count; i += warp_size) mine = {mine.sum + all[i].sum, mine.squares + all[i].squares};
+  return {warp_sum(mine.sum), warp_sum(mine.squares)};
+}
+
+__device__ inline void set_adjustment(const Statistics& s, int j, Moments total) {
+  const double mean = total.sum / s.rows;
+  const double scale = s.scaling == Scaling::none ? 1 : inverse_length(total.squares - total.sum * mean);
+  s.adjustments[j] = {s.data[j], static_cast<real>(mean), static_cast<real>(scale)};
 }
 
 // A thread takes four columns, and every `row_step`-th row.
-__global__ static void sum_columns(int rows, int columns, const real* data, Moments* by_block) {
+__global__ static void __launch_bounds__(4 * block_rows, sizeof(real) == 4 ? 2 : 1)
+    sum_columns(Statistics s) {
   constexpr int in_flight = 8;
-  const int j = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
-  const int row_step = gridDim.y * statistics_warps;
+  const int rows = s.rows, columns = s.columns, j = blockIdx.x * block_columns + 4 * threadIdx.x;
+  const int row_step = s.parts * block_rows;
+  const real* const data = s.data;
   const bool aligned = rows_are_aligned<4>(data, columns);
   griddepcontrol_wait();
   griddepcontrol_launch_dependents();
@@ -42,7 +57,7 @@ __global__ static void sum_columns(int rows, int columns, const real* data, Mome
   Moments moments[4] = {};
   const auto add_rows = [&](auto load_row) {
     const Vec<real, 4> first = load_row(0);
-    for (int i = blockIdx.y * statistics_warps + threadIdx.y; i < rows; i += in_flight * row_step) {
+    for (int i = blockIdx.y * block_rows + threadIdx.y; i < rows; i += in_flight * row_step) {
       // Past the last row, the first one stands in: its differences are zero.
       Vec<real, 4> values[in_flight];
 #pragma unroll
@@ -62,59 +77,50 @@ __global__ static void sum_columns(int rows, int columns, const real* data, Mome
     add_rows([&](int i) { return load_ragged<4>(&data[i * columns + j], columns - j, false); });
   }
 
+  __shared__ Moments all[block_columns][block_rows + 1];
 #pragma unroll
-  for (int e = 0; e < 4; ++e) {
-    const Moments total = add_over_warps(moments[e]);
-    if (threadIdx.y == 0 && j + e < columns) by_block[blockIdx.y * columns + j + e] = total;
+  for (int e = 0; e < 4; ++e) all[4 * threadIdx.x + e][threadIdx.y] = moments[e];
+  __syncthreads();
+  const int thread = 4 * threadIdx.y + threadIdx.x, warp = thread / warp_size, lane = thread % warp_size;
+  const int column = blockIdx.x * block_columns + warp;
+  const Moments total = total_of(all[warp], block_rows, lane);
+  if (lane != 0 || column >= columns) return;
+  if (s.parts == 1) {
+    set_adjustment(s, column, total);
+  } else {
+    s.of_part[column * s.parts + blockIdx.y] = total;
   }
 }
 
-__global__ static void finish_columns(int rows, int columns, const real* data, const Moments* by_block,
-                                      int blocks, Scaling scaling, Adjustment* adjustments) {
-  const int j = blockIdx.x * blockDim.x + threadIdx.x;
+// A warp takes a column.
+__global__ static void finish_columns(Statistics s) {
+  const int j = blockIdx.x * blockDim.y + threadIdx.y;
   griddepcontrol_wait();
   griddepcontrol_launch_dependents();
-
-  Moments mine{};
-#pragma unroll 4
-  for (int block = threadIdx.y; block < blocks && j < columns; block += statistics_warps) {
-    mine = {mine.sum + by_block[block * columns + j].sum,
-            mine.squares + by_block[block * columns + j].squares};
-  }
-  const Moments total = add_over_warps(mine);
-  if (threadIdx.y != 0 || j >= columns) return;
-
-  const double mean = total.sum / rows;
-  const double scale = scaling == Scaling::none ? 1 : inverse_length(total.squares - total.sum * mean);
-  adjustments[j] = {data[j], static_cast<real>(mean), static_cast<real>(scale)};
+  if (j >= s.columns) return;
+  const Moments total = total_of(&s.of_part[j * s.parts], s.parts, threadIdx.x);
+  if (threadIdx.x == 0) set_adjustment(s, j, total);
 }
 
 class ColumnStatistics {
  public:
-  ColumnStatistics(Setup& setup, int rows, int columns, const real* data, Scaling scaling)
-      : rows_(rows), columns_(columns), data_(data), scaling_(scaling), grid_(ceil_div(columns, 128)) {
-    const int one_wave =
-        Setup::resident_blocks(sum_columns, 32 * statistics_warps) / static_cast<int>(grid_.x);
-    grid_.y = max(1, min(one_wave, rows / (8 * statistics_warps)));
-    by_block_ = setup.scratch<Moments>(size_t{grid_.y} * columns);
-    adjustments_ = setup.scratch<Adjustment>(columns);
+  ColumnStatistics(Setup& setup, int rows, int columns, const real* data, Scaling scaling) {
+    const int sms = device_attribute(cudaDevAttrMultiProcessorCount);
+    const int parts = max(1, min(2 * sms / ceil_div(columns, block_columns), rows / (16 * block_rows)));
+    Moments* const of_part = setup.scratch<Moments>(static_cast<size_t>(parts) * columns);
+    s_ = {rows, columns, data, scaling, parts, of_part, setup.scratch<Adjustment>(columns)};
   }
 
   // For each column, what centres and scales its values, once `measure` has run.
-  const Adjustment* adjustments() const { return adjustments_; }
+  const Adjustment* adjustments() const { return s_.adjustments; }
 
   void measure() const {
-    const dim3 block(32, statistics_warps);
-    launch_dependent(sum_columns, grid_, block, 0, nullptr, rows_, columns_, data_, by_block_);
-    launch_dependent(finish_columns, ceil_div(columns_, 32), block, 0, nullptr, rows_, columns_, data_,
-                     by_block_, static_cast<int>(grid_.y), scaling_, adjustments_);
+    const dim3 grid(ceil_div(s_.columns, block_columns), s_.parts), block(block_columns / 4, block_rows);
+    launch_dependent(sum_columns, grid, block, 0, nullptr, s_);
+    if (s_.parts > 1)
+      launch_dependent(finish_columns, ceil_div(s_.columns, 8), dim3(warp_size, 8), 0, nullptr, s_);
   }
 
  private:
-  int rows_, columns_;
-  const real* data_;
-  Scaling scaling_;
-  dim3 grid_;
-  Moments* by_block_;
-  Adjustment* adjustments_;
+  Statistics s_;
 };
