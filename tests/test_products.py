@@ -4,6 +4,7 @@ Each element is judged against its own element of |A||B|, which is the bound tha
 """
 
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ VARIANTS = re.findall(r'"(gemm\.\w+)"', TABLE.partition("struct TunedConstant")[
 IN_FLOAT = [name for name in VARIANTS if "f64" not in name]
 IN_DOUBLE = [name for name in VARIANTS if "f64" in name or "fma" in name]
 TUNED = {"gemm": 9, "syrk": 3, "syr2k": 3, "covariance": 4}  # `top` would pass over a rung that is skipped
-NEVER_SYMMETRIC = {"gemm.wgmma_narrow", "gemm.wgmma_shallow"}
+NEVER_SYMMETRIC = {"gemm.wgmma_shallow"}
 
 
 def decades(random, count, span):
@@ -42,9 +43,15 @@ def one_in_a_row(random, a, b):
     return a * chosen, b * decades(random, b.shape, 8)
 
 
-def barely_split(random, a, b):
-    """One term again, of the least values that are still split, beside large ones that meet only zeros."""
-    a, b = (np.sign(x) * random.uniform(1, 2, x.shape) * 2.0**-29 for x in (a, b))
+def barely_split(random, a, b, least_of_a, least_of_b):
+    """One term again, of values near the least that a form of split takes. The large ones meet only zeros."""
+
+    def around(least, x):
+        return np.sign(x) * random.uniform(1, 2, x.shape) * 2.0**least
+
+    # The exponents take turns, from one band of 32 lines to the next.
+    a = around(np.resize(np.repeat(least_of_a, 32), len(a)), a.T).T
+    b = around(np.resize(np.repeat(least_of_b, 32), b.shape[1]), b)
     a *= np.arange(a.shape[1]) == random.integers(2, 64, size=(len(a), 1))
     a[:, 0::64], b[0::64] = 1, 0
     a[:, 1::64], b[1::64] = 0, 1
@@ -75,7 +82,10 @@ DATA = {
     ),
     "zero_rows": zero_rows,
     "one_in_a_row": one_in_a_row,
-    "barely_split": barely_split,
+    "barely_split": partial(barely_split, least_of_a=[-29], least_of_b=[-29]),
+    "barely_unweighted": partial(barely_split, least_of_a=[-17], least_of_b=[-17]),
+    "some_weighted_in_a": partial(barely_split, least_of_a=[-17, -20], least_of_b=[-17]),
+    "some_weighted_in_both": partial(barely_split, least_of_a=[-20, -17, -17], least_of_b=[-17, -20]),
     "around_fp16s_greatest": around_fp16s_greatest,
 }
 
@@ -210,6 +220,23 @@ def assert_passes_with_every_schedule(program, backend, folder, variant):
 @pytest.mark.parametrize("variant", IN_FLOAT)
 def test_every_variant_with_whole_and_cut_tiles(program, backend, tmp_path, variant):
     assert_passes_with_every_schedule(program, backend, tmp_path, variant)
+
+
+@pytest.mark.parametrize(
+    ("problem", "size"),
+    [("gemm", "1800x130x70,129x3500x65"), ("syr2k", "300x200"), ("covariance", "150x520")],
+)
+def test_a_product_beside_its_split(program, backend, tmp_path, problem, size):
+    """The split is made to seem cheap. Either of GEMM's operands has more panels than a group holds."""
+    (tmp_path / "tuning").write_text("gemm.split.beside_us 0\ngemm.split.tile_us 0.01")
+    env = {"CUDA_LADDER_VARIANT": "gemm.wgmma_large", "CUDA_LADDER_TUNING": tmp_path / "tuning"}
+    if backend == "cuda":
+        size = "2100x3300x200" if problem == "gemm" else "2200x2200"
+    rows = results_of(program, problem, "--size", size, "--rung", TUNED[problem], "--once", env=env)
+    statuses = {row["status"] for row in rows}
+    if backend == "cuda" and statuses == {"skipped"}:
+        pytest.skip("not for this GPU")
+    assert statuses == {"pass"}
 
 
 @pytest.mark.parametrize("variant", IN_DOUBLE)

@@ -35,8 +35,7 @@ std::vector<const Candidate*> candidates_for(const Product& p, Cores cores, size
     // A split value is off by up to two roundings. In a long sum that is lost among the sum's own; in a short
     // one it would show, and there the ordinary cores are as quick.
     if (kernel.splits() && p.k < 32) continue;
-    if (kernel.method == Method::split_beforehand && SplitOperands(p, nullptr).bytes() > split_bytes)
-      continue;
+    if (kernel.method == Method::split_beforehand && SplitOperands(p).bytes() > split_bytes) continue;
     able.push_back(&candidate);
   }
   return able;
@@ -45,7 +44,7 @@ std::vector<const Candidate*> candidates_for(const Product& p, Cores cores, size
 void launch(const Product& p, const Candidate& candidate, const Schedule& schedule, cudaStream_t stream) {
   const ProductKernel& kernel = candidate.kernel;
   if constexpr (BUILD_ARCH >= 75 && sizeof(real) == 4) {
-    if (kernel.method == Method::split_beforehand) launch_split(p, SplitOperands(p, schedule.split), stream);
+    if (kernel.method == Method::split_beforehand) launch_split(p, schedule, !kernel.follows_split, stream);
   }
   int blocks = schedule.tasks(), shared_bytes = kernel.shared_bytes;
   if (kernel.resize != nullptr) kernel.resize(schedule, candidate.sms, blocks, shared_bytes);
@@ -69,7 +68,7 @@ Multiplier::Multiplier(Setup& setup, Cores cores, std::initializer_list<Product>
     for (const Candidate* c : able)
       variants.push_back({c->kernel.name, [&p, c] { return plan_product(p, *c).microseconds; }});
     if (able[choose_variant(variants)]->kernel.method == Method::split_beforehand)
-      split_bytes_ = max(split_bytes_, SplitOperands(p, nullptr).bytes());
+      split_bytes_ = max(split_bytes_, SplitOperands(p).bytes());
   }
   if (split_bytes_ == 0) return;
   constexpr size_t alignment = alignof(SplitTile);

@@ -28,6 +28,7 @@ struct ProductKernel {
   Method method;
   bool (*takes)(const Product&) = [](const Product&) { return true; };
   bool adds_in_clusters = false;
+  bool follows_split = false;  // it can run beside the split, and takes bands of any weight
   // For a kernel that wants other than a block for each task, with `shared_bytes` each.
   void (*resize)(const Schedule&, int sms, int& blocks, int& shared_bytes) = nullptr;
 

@@ -129,7 +129,7 @@ __global__ void __launch_bounds__(tile_threads) mma_f16_product(Product p, Sched
       if (step + 1 < task.end_step) ++left, ++right;  // copying in vain at the end is cheaper than a branch
       if (exact) {
         odd_of_a.finish();
-        sums.add_exactly(a, a_now->scale, b, b_now->scale, [] { __syncthreads(); });
+        sums.add_exactly(a, *a_now, b, *b_now, [] { __syncthreads(); });
         __syncthreads();
         refill([] {});
         continue;

@@ -17,6 +17,7 @@ struct CommonCosts {
   const double& read_tile_us = tuned("gemm.add_parts.read_tile_us");  // for one SM and 128x128 values
   const double& write_tile_us = tuned("gemm.add_parts.write_tile_us");
   const double& split_tile_us = tuned("gemm.split.tile_us");  // for one SM
+  const double& beside_us = tuned("gemm.split.beside_us");
   const double& split_b_us = tuned("gemm.split.step_of_b_us");
   const double& read_mb_us = tuned("gemm.memory.read_mb_us");
   const double& write_mb_us = tuned("gemm.memory.write_mb_us");
@@ -54,18 +55,23 @@ double products_us(const Product& p, const Candidate& c, const Schedule& s) {
          all.part_us * s.parts + tiles_per_sm * (all.read_tile_us * s.parts + all.write_tile_us * sides);
 }
 
-double with_splitting_us(const Product& p, const Candidate& c, double products) {
+Plan with_splitting(const Product& p, const Candidate& c, Plan plan) {
   const CommonCosts& all = common();
   if (c.kernel.method == Method::split_b_at_start)
-    return products + all.split_b_us * ceil_div(p.k, split_depth);
-  if (c.kernel.method != Method::split_beforehand) return products;
+    plan.microseconds += all.split_b_us * ceil_div(p.k, split_depth);
+  if (c.kernel.method != Method::split_beforehand) return plan;
   // Beyond the L2 cache, the split operands come back from memory, which a thin product has to wait for.
-  const SplitOperands split(p, nullptr);
+  const SplitOperands split(p);
   const double read = static_cast<double>(split.bytes()), written = 1.0 * p.m * p.n * sizeof(real);
   const double memory =
       read > all.cache_bytes ? (read * all.read_mb_us + written * all.write_mb_us) / 1e6 : 0;
-  return all.launch_us() + all.split_tile_us * std::max(1.0, static_cast<double>(split.tiles()) / c.sms) +
-         std::max(products, memory);
+  const double alone = all.split_tile_us * std::max(1.0, static_cast<double>(split.tiles()) / c.sms);
+  // Beside a product the split is over twice as slow, and still costs about half of its own time.
+  const double beside = all.beside_us + alone / 2;
+  plan.schedule.beside_split = c.kernel.follows_split && plan.schedule.whole_tiles > 0 &&
+                               plan.microseconds > 2.5 * alone && beside < alone;
+  return {plan.schedule, all.launch_us() + (plan.schedule.beside_split ? beside : alone) +
+                             std::max(plan.microseconds, memory)};
 }
 
 }  // namespace
@@ -126,5 +132,5 @@ Plan plan_product(const Product& p, const Candidate& c) {
         consider(true);
     }
   }
-  return {best.schedule, with_splitting_us(p, c, best.microseconds)};
+  return with_splitting(p, c, best);
 }

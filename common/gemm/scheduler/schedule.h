@@ -30,6 +30,7 @@ struct Schedule {
   bool in_clusters;                     // every tile is cut, and a cluster adds up its parts
   real* partial_sums;                   // [cut_tiles][parts][tile_rows][tile_columns]
   void* split;                          // the split operands, for the kernels that need them
+  bool beside_split;                    // the product starts while they are still being made
 
   __host__ __device__ int tasks() const { return whole_tiles + cut_tiles * parts; }
 
@@ -45,12 +46,13 @@ struct Schedule {
             partial_sums + piece * tile_rows * tile_columns};
   }
 
- private:
   // Tiles are numbered strip by strip, so that those at work together form a patch and not a long row. A
   // patch needs fewer lines of the operands, and they reach more of its blocks from the L2 cache.
-  static constexpr int strip = 12;
+  __device__ int strip_width() const { return triangle ? 16 : 12; }
 
+ private:
   __device__ Place corner_of(unsigned tile) const {
+    const int strip = strip_width();
     if (!triangle) {
       // Dividing is slow, and small products have one strip.
       const int across = min(strip, tiles_across);

@@ -1,18 +1,21 @@
 // Floats in a form that FP16 tensor cores can multiply at FP32's accuracy (after Ootomo and Yokota, 2022).
 //
-//   x = scale * (high + low / 2048)
+//   x = scale * (high + weight * low)
 //
-// `high` is x's first 11 bits and `low` the next 11, both FP16. Then x y is high high + (high low + low high)
-// / 2048, but for low low, which is about one rounding. FP16's range is narrow, so each stretch of 64 values
-// of a line has a scale of its own: the power of two that brings the largest of them just below 2^16.
+// `high` is x's first 11 bits and `low` the next 11, both FP16. Then x y takes three products: the fourth,
+// low by low, is about one rounding. FP16's range is narrow, so the scale is the power of two that brings the
+// largest of some neighbours just below 2^16. A band of 32 lines by 64 of the depth takes the first of these
+// forms in which its smallest value loses no bits. Each costs more to multiply than the one before.
 //
-// FP16's normal numbers then reach down to 2^-29 of the largest. A stretch with a smaller value, which would
-// lose bits, or with an infinity, is stored `raw`, and the ordinary cores multiply it.
+//   down to 2^-17 of the largest     one scale, and a weight of 1
+//   down to 2^-29                    one scale, and a weight of 2^-11
+//   the same in each line's stretch  a scale for each line, and that weight
+//   anything, infinities too         those stretches are stored `raw`, and the ordinary cores multiply them
 #pragma once
 
 #include "gemm/scheduler/schedule.h"
 
-constexpr int split_lines = 128, split_depth = 64;
+constexpr int split_lines = 128, split_depth = 64, band_lines = 32, tile_bands = split_lines / band_lines;
 constexpr float low_weight = 1.0F / 2048;
 constexpr float raw = 0;  // in place of a scale
 
@@ -28,35 +31,37 @@ struct SplitValues {
 // whatever the operand's strides, alignment and ragged edges were.
 struct alignas(1024) SplitTile : SplitValues {
   float scale[split_lines];
+  float band_scale[tile_bands], weight[tile_bands];  // the scale is 0 where the lines have their own
+  unsigned bands_done;                               // for a product that runs beside the split
 
-  static constexpr int used_bytes = sizeof(SplitValues) + sizeof scale;
+  static constexpr int used_bytes = sizeof(SplitValues) + sizeof scale + sizeof band_scale + sizeof weight;
 };
 
-// Both operands in scratch memory, b and then a, each as [lines / 128][steps] tiles. An a that is b is left
-// out.
+// Both operands in scratch memory, b and then a, as panels of 128 lines with a tile for each step. An a that
+// is b is left out.
 struct SplitOperands {
   SplitTile* b;
-  int steps;
-  size_t b_tiles, a_tiles;
+  unsigned steps, b_panels, a_panels;
 
-  __host__ __device__ SplitOperands(const Product& p, void* memory)
+  __host__ __device__ SplitOperands(const Product& p, void* memory = nullptr)
       : b(static_cast<SplitTile*>(memory)),
         steps(ceil_div(p.k, split_depth)),
-        b_tiles(static_cast<size_t>(ceil_div(p.n, split_lines)) * steps),
-        a_tiles(p.symmetry == Symmetry::own ? 0 : static_cast<size_t>(ceil_div(p.m, split_lines)) * steps) {}
+        b_panels(ceil_div(p.n, split_lines)),
+        a_panels(p.symmetry == Symmetry::own ? 0 : ceil_div(p.m, split_lines)) {}
 
-  __host__ __device__ size_t tiles() const { return a_tiles + b_tiles; }
+  __host__ __device__ size_t tiles() const { return size_t{a_panels + b_panels} * steps; }
   size_t bytes() const { return tiles() * sizeof(SplitTile); }
 
-  // The tiles that hold a line, one for each step.
-  __device__ SplitTile* tiles_of(bool of_a, unsigned line) const {
-    return b + (of_a && a_tiles != 0 ? b_tiles : 0) + static_cast<size_t>(line / split_lines) * steps;
+  __device__ SplitTile* panel_with(bool of_a, unsigned line) const {
+    return b + size_t{(of_a && a_panels != 0 ? b_panels : 0) + line / split_lines} * steps;
   }
-  __device__ const SplitTile* left(const Task& task, int term) const { return tiles_of(term == 0, task.top); }
+  __device__ const SplitTile* left(const Task& task, int term) const {
+    return panel_with(term == 0, task.top);
+  }
   __device__ const SplitTile* right(const Task& task, int term) const {
-    return tiles_of(term != 0, task.left);
+    return panel_with(term != 0, task.left);
   }
 };
 
 // Queues the kernel that fills them.
-void launch_split(const Product& p, const SplitOperands& split, cudaStream_t stream);
+void launch_split(const Product& p, const Schedule& schedule, bool always_weighted, cudaStream_t stream);

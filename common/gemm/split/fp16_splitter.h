@@ -24,39 +24,49 @@ __device__ __forceinline__ float least_of(Vec4 scales) {
   return fminf(fminf(scales[0], scales[1]), fminf(scales[2], scales[3]));
 }
 
-// The scale of a stretch, or `raw`, given this lane's values. Zeros lose nothing and NaN stays NaN, so
-// neither counts.
-template <class Value>
-__device__ __forceinline__ float scale_of_stretch(Value value) {
-  // Keys are in the order of magnitudes: doubling drops the sign bit, and taking 1 away wraps zero round to
-  // the top.
+struct Form {
+  float scale, weight;
+};
+
+// The form that `count` values from each of so many lanes can share, which may be `raw`. Zeros lose nothing
+// and NaN stays NaN, so neither counts. Beyond the given powers, a sum times the scales could leave a float's
+// range.
+template <int lanes, int count, class Value>
+__device__ __forceinline__ Form form_of(Value value, float least_power, float most_power) {
+  // Keys are in the order of magnitudes: doubling drops the sign bit, and taking 1 away wraps zero to the
+  // top.
   const auto key = [](float x) { return 2 * __float_as_uint(x) - 1; };
   float largest = 0;
   unsigned least_key = ~0U;
 #pragma unroll
-  for (int v = 0; v < 16; ++v) {
+  for (int v = 0; v < count; ++v) {
     largest = fmaxf(largest, fabsf(value(v)));
     least_key = min(least_key, key(value(v)));
   }
-  largest = warp_reduce<4>(largest, [](float x, float y) { return fmaxf(x, y); });
-  least_key = warp_reduce<4>(least_key, [](unsigned x, unsigned y) { return min(x, y); });
+  largest = warp_reduce<lanes>(largest, [](float x, float y) { return fmaxf(x, y); });
+  least_key = warp_reduce<lanes>(least_key, [](unsigned x, unsigned y) { return min(x, y); });
 
   // The leading bit of the largest, once it is rounded to FP16's 11 bits.
   const float power = largest == 0 ? 1 : __uint_as_float((__float_as_uint(largest) + 0x1000) & 0x7f800000);
-  // Beyond these powers, a sum times a scale could leave a float's range although the result does not.
-  const bool fits = power >= 0x1p-70F && power <= 0x1p90F && least_key >= key(power * 0x1p-29F);
-  return fits ? power * 0x1p-15F : raw;
+  if (power < least_power || power > most_power || least_key < key(power * 0x1p-29F))
+    return {raw, low_weight};
+  return {power * 0x1p-15F, least_key < key(power * 0x1p-17F) ? low_weight : 1};
+}
+
+template <class Value>
+__device__ __forceinline__ float scale_of_stretch(Value value) {
+  return form_of<4, 16>(value, 0x1p-70F, 0x1p90F).scale;
 }
 
 // The high parts of x and y, and their low parts.
-__device__ __forceinline__ uint2 split_two(float x, float y, float scale) {
-  const float inverse = __uint_as_float(0x7f000000 - __float_as_uint(scale));  // of a power of two
-  const float first = x * inverse, second = y * inverse;
+__device__ __forceinline__ uint2 split_two(float x, float y, float scale, float weight = low_weight) {
+  const auto inverse = [](float power) { return __uint_as_float(0x7f000000 - __float_as_uint(power)); };
+  const float first = x * inverse(scale), second = y * inverse(scale), gain = inverse(weight);
   const uint32_t high = to_fp16(first, second);
-  return {high, to_fp16((first - from_fp16(high).x) / low_weight, (second - from_fp16(high).y) / low_weight)};
+  return {high, to_fp16((first - from_fp16(high).x) * gain, (second - from_fp16(high).y) * gain)};
 }
 
-// Makes a SplitTile, with 128 threads of four lines each.
+// Makes a SplitTile, with 128 threads of four lines each. So a warp has a band.
 //
 // The order of k within a tile is free if both operands share it. Here each lane has four groups of four k,
 // and the next lane's start `lane_jump` later: 4 has a warp read whole sectors of rows.
@@ -84,10 +94,18 @@ class Splitter {
     }
   }
 
-  __device__ __forceinline__ void write(SplitTile& tile) const {
-    Vec4 scales;
+  __device__ __forceinline__ void write(SplitTile& tile, bool always_weighted = true) const {
+    // Two bands' scales are multiplied with each other, so their powers are narrower.
+    const Form band =
+        form_of<warp_size, 64>([&](int v) { return values_[v / 16][v % 16]; }, 0x1p-45F, 0x1p70F);
+    const float weight = always_weighted ? low_weight : band.weight;
+    Vec4 scales{band.scale, band.scale, band.scale, band.scale};
+    if (band.scale == raw) {
 #pragma unroll
-    for (int l = 0; l < 4; ++l) scales[l] = scale_of_stretch([&](int v) { return values_[l][v]; });
+      for (int l = 0; l < 4; ++l) scales[l] = scale_of_stretch([&](int v) { return values_[l][v]; });
+    }
+    const int warp = my_line() / band_lines;
+    if (threadIdx.x % warp_size == 0) tile.band_scale[warp] = band.scale, tile.weight[warp] = weight;
     if (quarter() == 0) store_vec(&tile.scale[my_line()], scales);
 
     // A piece takes two of the lane's groups, and each of its words has a value from either.
@@ -99,8 +117,8 @@ class Splitter {
               tile.low[index]);
       }
     };
-    for_each_piece([](auto value, float scale, uint4& high, uint4& low) {
-      const auto word = [&](int w) { return split_two(value(2 * w), value(2 * w + 1), scale); };
+    for_each_piece([weight](auto value, float scale, uint4& high, uint4& low) {
+      const auto word = [&](int w) { return split_two(value(2 * w), value(2 * w + 1), scale, weight); };
       const uint2 parts[4] = {word(0), word(1), word(2), word(3)};
       high = {parts[0].x, parts[1].x, parts[2].x, parts[3].x};
       low = {parts[0].y, parts[1].y, parts[2].y, parts[3].y};

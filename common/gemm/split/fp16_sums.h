@@ -17,16 +17,17 @@ __device__ __forceinline__ bool has_raw(const float* a_scales, const float* b_sc
   return __any_sync(all_lanes, fminf(least_scale(a_scales), least_scale(b_scales)) == raw);
 }
 
-// Makes every stretch of a tile raw, in place.
-__device__ __forceinline__ void unsplit(SplitValues& tile, const float* scales) {
+// Makes every stretch of a tile raw, in place. `whole` has its scales.
+__device__ __forceinline__ void unsplit(SplitValues& tile, const SplitTile& whole) {
 #pragma unroll 1
   for (int i = threadIdx.x % tile_threads; i < split_lines * SplitValues::pieces_a_line; i += tile_threads) {
-    const float scale = scales[i / SplitValues::pieces_a_line];
+    const int line = i / SplitValues::pieces_a_line;
+    const float scale = whole.scale[line], weight = whole.weight[line / band_lines];
     if (scale == raw) continue;
     const auto join = [&](uint32_t high, uint32_t low) {
       const float2 h = from_fp16(high), l = from_fp16(low);
-      return uint2{__float_as_uint(scale * (h.x + low_weight * l.x)),
-                   __float_as_uint(scale * (h.y + low_weight * l.y))};
+      return uint2{__float_as_uint(scale * (h.x + weight * l.x)),
+                   __float_as_uint(scale * (h.y + weight * l.y))};
     };
     const uint4 high = tile.high[i], low = tile.low[i];
     const uint2 floats[4] = {join(high.x, low.x), join(high.y, low.y), join(high.z, low.z),
@@ -71,11 +72,11 @@ struct SplitSums : FragmentSums<down, across> {
 
   // A whole step on the ordinary cores, for tiles that has_raw. `barrier` joins the eight warps.
   template <class Barrier>
-  __device__ __forceinline__ void add_exactly(SplitValues& a, const float* a_scales, SplitValues& b,
-                                              const float* b_scales, Barrier barrier) {
+  __device__ __forceinline__ void add_exactly(SplitValues& a, const SplitTile& whole_a, SplitValues& b,
+                                              const SplitTile& whole_b, Barrier barrier) {
     barrier();
-    unsplit(a, a_scales);
-    unsplit(b, b_scales);
+    unsplit(a, whole_a);
+    unsplit(b, whole_b);
     barrier();
 #pragma unroll 1
     for (int k = 0; k < split_depth / 4; ++k) {
