@@ -110,6 +110,7 @@ void run(const Launch& launch);
 struct Region {
   uint64_t begin = 0, end = 0;
   char* host = nullptr;
+  bool is_constant = false;  // a __constant__ variable
 };
 
 // The region that holds `address`, or an empty one. The machine remembers answers until its launch ends, so
@@ -142,9 +143,16 @@ struct TextureRead {
   int gather = -1;  // the component that tex2Dgather wants
 };
 
+// Where in global memory a read found its texel, or the first of those that it blends. No bytes for a read
+// outside the texture, or of a CUDA array, whose layout on a GPU is private.
+struct TexelPlace {
+  uint64_t address = 0;
+  size_t bytes = 0;
+};
+
 // Gives four components, as the bits of floats or integers. Throws a Fault, to which the machine adds the
 // line and the thread.
-void read_texture(const TextureRead& read, uint32_t (&components)[4]);
+TexelPlace read_texture(const TextureRead& read, uint32_t (&components)[4]);
 
 // The address of `bytes` bytes of a surface object, with x in bytes and z the layer or depth; or 0 outside.
 uint64_t surface_address(uint64_t object, int x, int y, int z, size_t bytes);

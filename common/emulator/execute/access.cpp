@@ -36,6 +36,7 @@ inline Extent extent_of(Warp& warp, Space named, uint64_t address, unsigned site
   const Block& block = *warp.block;
   if (space < Space::shared) {
     const Region& region = block.regions->find(site, address);
+    if (space == Space::constant && !region.is_constant) return {};  // or ld.const would read it uncounted
     return {region.begin, region.end - region.begin, region.host};
   }
   if (space == Space::shared) {

@@ -26,18 +26,23 @@ void copy_words(Decoder& d) {
     }
   }
   struct Ends {
-    Reference load, store;
+    Reference load, first_byte, store;
   };
-  Ends ends{refer_to(d, from, bytes, Action::load), refer_to(d, to, bytes, Action::store)};
+  Ends ends{refer_to(d, from, bytes, Action::load), refer_to(d, from, 1, Action::load),
+            refer_to(d, to, bytes, Action::store)};
   ends.store.asynchronous = true;
   d.emit({}, {to.base, from.base, present},
          [ends = d.keep(ends), bytes](Warp& warp, const Slot* operands, Mask lanes) {
            const uint32_t* counts = warp.row<uint32_t>(operands[2]);
-           Mask whole = 0;
+           Mask whole = 0, partial = 0;
            FOR_ALL_LANES(lane)
            whole |= -Mask(counts[lane] >= bytes) & lane_bit.of[lane];
            whole &= lanes;
+           for (const int lane : each(lanes & ~whole)) partial |= counts[lane] != 0 ? lane_bit.of[lane] : 0;
            Places sources, targets;
+           // A part lies in the sector of its first byte, which is enough for an observer to count it.
+           if (partial != 0 && warp.observer != nullptr)
+             locate(warp, operands[1], ends->first_byte, partial, sources);
            if (whole != 0) locate(warp, operands[1], ends->load, whole, sources);
            locate(warp, operands[0], ends->store, lanes, targets);
            for (const int lane : each(whole)) {

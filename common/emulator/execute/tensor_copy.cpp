@@ -15,11 +15,23 @@ constexpr Type element_types[] = {Type::u8,  Type::u16,  Type::u32, Type::s32, T
                                   Type::s64, Type::f16,  Type::f32, Type::f64, Type::bf16,
                                   Type::f32, Type::tf32, Type::tf32};
 
+// A kernel can write a map of its own, so nothing that decides how far a copy reaches is taken on trust.
+bool is_sound(const TensorMap& map, unsigned rank) {
+  if (map.mark != TensorMap::valid || map.rank != rank || map.data_type >= std::size(element_types) ||
+      map.element_bytes != bytes_of(element_types[map.data_type]) || map.swizzle > 3)
+    return false;
+  for (unsigned axis = 0; axis < rank; ++axis) {
+    if (map.box[axis] == 0 || map.box[axis] > 256 || map.element_strides[axis] == 0) return false;
+  }
+  const unsigned row_bytes = map.box[0] * map.element_bytes;
+  return row_bytes % piece == 0 && (map.swizzle == 0 || row_bytes <= piece << map.swizzle);
+}
+
 TensorMap read_map(const BulkCopy& copy, uint64_t address, unsigned rank) {
   TensorMap map;
   std::memcpy(&map, locate_bytes(copy.warp, copy.lane, Space::generic, address, sizeof map, 64, Action::load),
               sizeof map);
-  if (map.mark != TensorMap::valid || map.rank != rank || map.data_type >= std::size(element_types)) {
+  if (!is_sound(map, rank)) {
     copy.warp.fail(copy.lane, Fault::illegal_instruction,
                    "used a tensor map that cuTensorMapEncodeTiled did not make, or that has another number "
                    "of dimensions");

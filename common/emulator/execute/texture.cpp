@@ -31,6 +31,20 @@ Values read_place(Decoder& d, const Operand& place, Geometry geometry) {
   return values;
 }
 
+// An observer sees the reads as one load, of the widest type that fits them all.
+void observe_texels(Warp& warp, const TexelPlace (&places)[warp_size]) {
+  uint64_t addresses[warp_size], bits = 0;
+  Mask lanes = 0;
+  for (int lane = 0; lane < warp_size; ++lane) {
+    addresses[lane] = places[lane].address;
+    bits |= places[lane].address | places[lane].bytes;
+    lanes |= places[lane].bytes != 0 ? lane_bit.of[lane] : 0;
+  }
+  const events::Access load{events::Space::global, Action::load, unsigned(bits & -bits), addresses, nullptr};
+  if (lanes != 0 && !warp.observer->access(warp.step(lanes), load))
+    warp.fail(first_lane(lanes), Fault::illegal_address, "could not read a texture");
+}
+
 // tex {r, g, b, a}, [object, {coordinates}], level        tld4 gathers one component of four texels.
 void tex(Decoder& d) {
   const int gather = d.is("tld4") ? d.choose({"r", "g", "b", "a"}) : -1;
@@ -42,6 +56,7 @@ void tex(Decoder& d) {
   sources.push_back(has_level ? d.in(2, Type::b32) : d.constant(0));
   d.emit(d.out_vector(d.operand(0), Type::b32, 4), sources,
          [=](Warp& warp, const Slot* operands, Mask lanes) {
+           TexelPlace places[warp_size];
            for (const int lane : each(lanes)) {
              const auto source = [&](int k) { return warp.get(operands[4 + k], lane); };
              TextureRead read{source(0), geometry.dimensions, geometry.layered, geometry.cube, by_index};
@@ -54,12 +69,13 @@ void tex(Decoder& d) {
              read.gather = gather;
              uint32_t components[4];
              try {
-               read_texture(read, components);
+               places[lane] = read_texture(read, components);
              } catch (const Fault& fault) {
                warp.fail(lane, fault.code, "could not read a texture: " + fault.message);
              }
              for (int k = 0; k < 4; ++k) warp.set(operands[k], lane, components[k]);
            }
+           if (warp.observer != nullptr) observe_texels(warp, places);
          });
 }
 

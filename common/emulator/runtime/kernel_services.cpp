@@ -53,7 +53,8 @@ Region find_region(uint64_t address) {
   const auto a = memory::find(address);
   if (!a) return {};
   if (events::observer() && a->host_may_touch()) memory::note_use(*a, a->address, a->bytes, true);
-  if (a->holds(address)) return {a->address, a->address + a->bytes, a->storage};
+  const bool is_constant = a->kind == memory::Kind::variable && a->flags == Variable::constant;
+  if (a->holds(address)) return {a->address, a->address + a->bytes, a->storage, is_constant};
   if (events::observer() || sanitized) return {};
 
   // A GPU does not notice an access just outside an array, so it goes to the margin.
@@ -62,7 +63,7 @@ Region find_region(uint64_t address) {
     runtime::warn("a kernel reaches " + memory::describe(address) +
                   ". A GPU may not notice. `make explain` names the line and the thread");
   }
-  return {a->address - a->margin, a->address + a->bytes + a->margin, a->storage - a->margin};
+  return {a->address - a->margin, a->address + a->bytes + a->margin, a->storage - a->margin, is_constant};
 }
 
 std::string describe_address(uint64_t address) { return memory::describe(address); }
@@ -71,7 +72,7 @@ uint64_t allocate_variable(const Variable& variable) {
   const std::lock_guard lock(services().mutex);
   const auto kind = variable.kind == Variable::managed ? memory::Kind::managed : memory::Kind::variable;
   const char* name = services().names.insert(variable.name).first->c_str();
-  const uint64_t address = memory::allocate(kind, variable.bytes ? variable.bytes : 1, name);
+  const uint64_t address = memory::allocate(kind, variable.bytes ? variable.bytes : 1, name, variable.kind);
   if (address == 0) throw Fault{Fault::launch_failure, "there is no room for the variable " + variable.name};
   return address;
 }

@@ -111,6 +111,7 @@ cudaError_t destroy_image(const char* name, uint64_t handle) {
 // Integers are exact in a double, so one type serves every format.
 struct Texel {
   double channel[4] = {};
+  uint64_t address = 0;  // 0 outside the image
 };
 
 bool gives_floats(const Image& image) {
@@ -149,6 +150,7 @@ Texel texel_at(const Image& image, const long (&at)[3], const float* border) {
   const auto found = memory::find(address);
   if (!found || !found->holds(address, bytes))
     throw Fault{Fault::illegal_address, "a texel is " + memory::describe(address)};
+  texel.address = address;
   for (size_t c = 0; c < bytes / channel_bytes; ++c)
     texel.channel[c] = channel_value(image, found->storage_of(address) + c * channel_bytes);
   return texel;
@@ -204,6 +206,7 @@ Texel sample(const Image& image, const TextureRead& read) {
   if (read.gather >= 0) {
     constexpr int order[] = {2, 3, 1, 0};
     for (int c = 0; c < 4; ++c) result.channel[c] = corner(order[c]).channel[read.gather];
+    result.address = corner(0).address;
     return result;
   }
   if (!blends) return corner(0);
@@ -213,6 +216,7 @@ Texel sample(const Image& image, const TextureRead& read) {
       share *= sides >> axis & 1 ? weight[axis] : 1 - weight[axis];
     if (share == 0) continue;
     const Texel texel = corner(sides);
+    if (result.address == 0) result.address = texel.address;
     for (int c = 0; c < 4; ++c) result.channel[c] += share * texel.channel[c];
   }
   return result;
@@ -223,7 +227,7 @@ Texel sample(const Image& image, const TextureRead& read) {
 
 using namespace emulator::runtime;
 
-void emulator::read_texture(const TextureRead& read, uint32_t (&components)[4]) {
+emulator::TexelPlace emulator::read_texture(const TextureRead& read, uint32_t (&components)[4]) {
   const Image& image = image_for_kernel(read.object);
   const long third = read.layered ? read.layer : read.index[2];
   const Texel texel = read.by_index ? texel_at(image, {read.index[0], read.index[1], third}, nullptr)
@@ -232,6 +236,8 @@ void emulator::read_texture(const TextureRead& read, uint32_t (&components)[4]) 
     components[c] = gives_floats(image) ? __builtin_bit_cast(uint32_t, static_cast<float>(texel.channel[c]))
                                         : static_cast<uint32_t>(static_cast<int64_t>(texel.channel[c]));
   }
+  if (texel.address == 0 || image.resource.resType == cudaResourceTypeArray) return {};
+  return {texel.address, element_bytes(image.format)};
 }
 
 uint64_t emulator::surface_address(uint64_t object, int x, int y, int z, size_t bytes) {
