@@ -248,6 +248,7 @@ def test_the_launcher_is_used_and_a_fault_of_the_machine_costs_no_points(tmp_pat
 
     result = run_make("grade", LAUNCH="false", **settings)
     assert result.returncode != 0 and "did not run a program" in result.stderr
+    assert "Building" not in result.stderr  # the run before has built it all
     result = run_make("grade", env={"NVCC_APPEND_FLAGS": f"-include {tmp_path}/launches"}, **settings)
     assert result.returncode != 0 and "even a blank submission fails" in result.stderr
     assert (tmp_path / "g.csv").read_text() == before

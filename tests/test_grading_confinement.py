@@ -92,11 +92,8 @@ def test_a_class_inside_a_readable_folder_stays_hidden(tmp_path):
 
 def test_ordinary_calls_are_allowed_and_definitions_are_renamed():
     ordinary = ["printf", "fwrite", "__printf_chk", "rand", "exit", "_ZNSo5writeEPKcl", "cudaMemsetAsync"]
-    listing = "".join(f"{name} U\n" for name in [*ordinary, "cudaMemcpy"]) + "cudaEventRecord T 0 1f\n"
-    assert symbols.renamings(listing, is_program=False) == {
-        "cudaMemcpy": "watched_cudaMemcpy",
-        "cudaEventRecord": "submitted.cudaEventRecord",
-    }
-    for name in ("fopen64", "__open_2", "dlopen", "syscall", "pwritev2", "cudaMemcpyPeer", "cudaMemcpy_ptds"):
+    listing = "".join(f"{name} U\n" for name in ordinary) + "cudaEventRecord T 0 1f\n"
+    assert symbols.renamings(listing) == {"cudaEventRecord": "submitted.cudaEventRecord"}
+    for name in ("fopen64", "__open_2", "dlopen", "syscall", "pwritev2"):
         with pytest.raises(course.NoCredit, match=name):
-            symbols.renamings(f"{name} U\n", is_program=False)
+            symbols.renamings(f"{name} U\n")

@@ -22,6 +22,8 @@ from .sheets import Sheet, as_csv, as_json, plain
 from .submission import collect, is_plainly_unstarted
 from .uploads import Upload
 
+SEEDS = 10**15
+
 
 def setting(name: str) -> str:
     return os.environ.get(name, "")
@@ -80,14 +82,14 @@ def make_sandbox() -> Sandbox:
 def mark_files(files: set[File], assignment: Assignment) -> tuple[dict[File, Mark], str]:
     """Also gives a sentence on the method."""
     launch = setting("LAUNCH")
-    seed = whole_number("SEED", secrets.randbelow(10**6), 0, 2**31 - 1)
+    # Too many for a submission to try them all, and so learn its inputs ahead of the clock.
+    seed = whole_number("SEED", secrets.randbelow(SEEDS), 0, SEEDS)
     workers = whole_number("WORKERS", max(local_workers(), 16 if launch else 1), 1, 1000)
     seconds = whole_number("TIME_LIMIT", 0, 1, 86400)
     sandbox = make_sandbox()
     if not files:
         return {}, "There was nothing to run."
 
-    print("Building the harness, which takes a minute or two the first time.", file=sys.stderr)
     backend = choose_backend()
     # Others' work gets the whole assignment's kit, which is then built only once.
     started = {name for name, _ in files}

@@ -13,7 +13,10 @@ import signal
 import struct
 import sys
 import warnings  # noqa: F401 (os.execvpe imports it, when Python's own files are out of reach)
-from typing import TypedDict
+from typing import Literal, TypedDict
+
+# The runner holds a submission's host code, and the server runs its kernels.
+Role = Literal["compiler", "server", "runner"]
 
 
 class Rules(TypedDict):
@@ -21,14 +24,14 @@ class Rules(TypedDict):
     readable: list[str]
     writable: list[str]
     gpu: bool
-    submission: bool  # the command is a submission's program, and not a compiler
+    role: Role
     megabytes: int
     environment: dict[str, str]
 
 
 LARGEST_FILE = 64 << 20
-# Two users with no rights, so that a program cannot write where its compiler could.
-COMPILING_USER, RUNNING_USER = 65534, 65533
+# Users with no rights, one for each role, so that none can write to the files or the memory of another.
+USERS = {"compiler": 65534, "server": 65532, "runner": 65533}
 # Other variables may hold tokens, which a submission could print into its feedback.
 KEPT_VARIABLES = {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH", "CPLUS_INCLUDE_PATH"}
 KEPT_VARIABLES |= {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}
@@ -65,7 +68,9 @@ def enter_landlock(rules: Rules) -> None:
         call("syscall", add_rule, ruleset, 1, struct.pack("=Qi", rights & known, descriptor), 0)
         return descriptor
 
-    for path in filter(os.path.exists, [*rules["readable"], "/proc", "/sys"]):
+    # The command line of make, which may have the SEED in it, is in /proc.
+    system = [] if rules["role"] == "runner" else ["/proc", "/sys"]
+    for path in filter(os.path.exists, rules["readable"] + system):
         os.close(grant(path, execute | read_file | read_folder))
     for path in rules["writable"] + devices(rules):
         os.close(grant(path, known))
@@ -77,12 +82,14 @@ def enter_landlock(rules: Rules) -> None:
 
 def bubblewrap(rules: Rules) -> list[str]:
     """The start of a command that sees only the given paths, and no network or other process."""
-    words = ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc"]
+    words = ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
+    # Through /proc the runner could open its log again, and read what its kernels have printed.
+    words += [] if rules["role"] == "runner" else ["--proc", "/proc"]
     mounts = {"--ro-bind-try": [*rules["readable"], "/sys"], "--bind": rules["writable"]}
     for option, paths in {**mounts, "--dev-bind": devices(rules)}.items():
         words += [word for path in paths for word in (option, path, path)]
     words += ["--remount-ro", "/", "--chdir", os.getcwd()]
-    if rules["submission"]:
+    if rules["role"] != "compiler":
         descriptor = os.memfd_create("filter", 0)
         os.pwrite(descriptor, system_call_filter(own_id=2), 0)  # it is the second process of its namespace
         words += ["--seccomp", str(descriptor)]
@@ -90,7 +97,7 @@ def bubblewrap(rules: Rules) -> list[str]:
 
 
 def become_nobody(rules: Rules) -> None:
-    user = RUNNING_USER if rules["submission"] else COMPILING_USER
+    user = USERS[rules["role"]]
     for path in rules["writable"]:
         os.chown(path, user, user)
         os.chmod(path, 0o755)
@@ -178,7 +185,7 @@ def main(rules: Rules, command: list[str]) -> None:
         command = bubblewrap(rules) + command
     elif rules["method"] != "none":
         (enter_landlock if rules["method"] == "landlock" else become_nobody)(rules)
-        if rules["submission"]:
+        if rules["role"] != "compiler":
             filter_system_calls()
     os.execvpe(command[0], command, environment | rules["environment"])
 

@@ -65,9 +65,7 @@ class Grading:
                 (attempt.folder / exercise.name / exercise.rung.name).write_bytes(BLANK)
                 try:
                     kit.compile(exercise, attempt.folder)
-                    attempt.check(
-                        kit.link(exercise, attempt.folder, "optimised", kit.backend), kit.backend, "mini"
-                    )
+                    attempt.check(kit.backend, "mini")
                 except NoCredit as reason:
                     if reason.status != "todo":
                         raise CannotGrade(

@@ -1,4 +1,4 @@
-"""Turns a submission into programs, with the parts and commands that common/make/kit.mk prepares."""
+"""Turns a submission into a runner and kernels, with the parts and commands of common/make/kit.mk."""
 
 import os
 import re
@@ -83,8 +83,9 @@ class Kit:
         folders = [Path(folder) for folder in shlex.split(self.parts["toolkit"])]
         sandbox.allow([*folders, *(folder for tool in tools for folder in installation(tool))])
 
-    def judge(self, backend: str) -> Path:
-        return ROOT / self.parts["folder"] / f"judge-{backend}"
+    def program(self, name: str, backend: str) -> Path:
+        """The judge or the server."""
+        return ROOT / self.parts["folder"] / f"{name}-{backend}"
 
     def place(self, exercise: Exercise, source: bytes, folder: Path) -> None:
         """Lays out the submission with the course's own copy of everything else."""
@@ -104,35 +105,31 @@ class Kit:
         self.step(f"{self.parts['nvcc']} -include anchor.h {source} {options}", folder, ROOT / "common")
 
     def compile(self, exercise: Exercise, folder: Path) -> None:
-        """Makes optimised.o."""
+        """Makes `runner` of the host code, and optimised.fatbin of the kernels."""
         try:
-            self.nvcc(exercise, folder, "-MD -MF headers.d -c -o optimised.o")
+            self.nvcc(exercise, folder, "-MD -MF headers.d --keep -c -o host.o")
         finally:
             if (folder / "headers.d").exists():
                 require_own_headers(folder / "headers.d")  # the better reason, if there are two
-        self.step("nm --portability optimised.o >symbols", folder)
-        names = renamings((folder / "symbols").read_text(errors="replace"), exercise.is_program)
+        # nvcc's own file, since host code could add to the copy in the object.
+        (folder / f"{exercise.rung.stem}.fatbin").rename(folder / "optimised.fatbin")
+        self.step("nm --portability host.o >symbols", folder)
+        names = renamings((folder / "symbols").read_text(errors="replace"))
         (folder / "renamings").write_text("".join(f"{old} {new}\n" for old, new in names.items()))
-        self.step("objcopy --redefine-syms=renamings optimised.o", folder)
+        problem = f"{self.parts['objects']}/{exercise.folder.relative_to(ROOT)}/problem.cpp.o"
+        link = f"{self.parts['linker']} {problem} host.o {self.parts['libraries']} -o runner"
+        self.step(f"objcopy --redefine-syms=renamings host.o && {link}", folder, ROOT / "build")
 
     def compile_unoptimised(self, exercise: Exercise, folder: Path) -> None:
-        """Makes unoptimised.o from optimised.o. Only the device code has to be compiled again."""
-        self.nvcc(exercise, folder, "-Xcicc -O0 -Xptxas -O0 -fatbin -o kernels.fatbin")
-        self.step("objcopy --update-section .nv_fatbin=kernels.fatbin optimised.o unoptimised.o", folder)
-
-    def link(self, exercise: Exercise, folder: Path, kind: str, backend: str) -> Path:
-        problem = f"{self.parts['objects']}/{exercise.folder.relative_to(ROOT)}/problem.cpp.o"
-        program = f"{kind}-{backend}"
-        command = f"{self.parts['linker']} {problem} {kind}.o {self.parts[backend]} -o {program}"
-        self.step(command, folder, ROOT / "build")
-        return folder / program
+        """Makes unoptimised.fatbin, for the same runner."""
+        self.nvcc(exercise, folder, "-Xcicc -O0 -Xptxas -O0 -fatbin -o unoptimised.fatbin")
 
     def step(self, script: str, folder: Path, *readable: Path) -> None:
         command = self.sandbox.confined(
             ["bash", "-c", script],
             list(readable),
             [folder],
-            submission=False,
+            role="compiler",
             environment={"TMPDIR": str(folder)},
         )
         with self.cores:

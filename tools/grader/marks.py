@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .course import COUNTS, ROOT, Exercise, Goal, NoCredit
-from .runs import Outcome, Runs
+from .runs import SECTOR_BYTES, Outcome, Run, Runs
 
-SECTOR_BYTES = 32
 TIMED_RUNS = 3
 HOST_HINT = "The arrays are on the GPU. Compute with a kernel, and clear with cudaMemsetAsync."
 SERIAL_HINT = (
@@ -45,24 +44,19 @@ class Attempt:
     def __init__(self, exercise: Exercise, runs: Runs, folder: Path) -> None:
         self.exercise, self.runs, self.folder = exercise, runs, folder
 
-    def link(self, kind: str, backend: str) -> Path:
-        return self.runs.kit.link(self.exercise, self.folder, kind, backend)
-
     def mark(self) -> Mark:
         self.runs.kit.compile(self.exercise, self.folder)
-        program = self.link("optimised", "cpu")
-        shapes = {run.shape for run in self.check(program, "cpu", "awkward,mini,mini").runs}
-        counted = self.check(program, "cpu", self.exercise.count_size)
+        shapes = {run.shape for run in self.check("cpu", "awkward,mini,mini").runs}
+        counted = self.check("cpu", self.exercise.count_size)
         self.require_work_on_device(counted)
         self.runs.kit.compile_unoptimised(self.exercise, self.folder)  # the optimiser hides some mistakes
-        self.check(self.link("unoptimised", "cpu"), "cpu", "mini")
+        self.check("cpu", "mini", "unoptimised")
 
         mark = Mark(self.exercise, "pass", [f"right on {len(shapes)} shapes"])
         if self.runs.kit.backend == "cuda":
-            program = self.link("optimised", "cuda")
-            timed = self.check(program, "cuda", "awkward,mini" + ",standard" * (1 + TIMED_RUNS)).runs[
-                -TIMED_RUNS:
-            ]
+            timed = self.check("cuda", "awkward,mini" + ",standard" * (1 + TIMED_RUNS)).runs[-TIMED_RUNS:]
+            for run in timed:  # the clock does not count the host's own work
+                self.require_idle_host(run)
             mark.of_ceiling = statistics.median(run.of_ceiling for run in timed)
             mark.median_us = statistics.median(run.microseconds for run in timed)
         self.weigh_goals(mark, counted.counts)
@@ -92,17 +86,21 @@ class Attempt:
         ]
         mark.notes += [f"next: {hint}" for hint in hints if hint][:1]
 
+    def require_idle_host(self, run: Run) -> None:
+        # A host that only fetches as much as the results, and sends nothing back, is just looking at them.
+        on_host = run.fetched > run.bytes_read / 2 and (run.sent > 0 or run.fetched > run.bytes_written)
+        if on_host and not self.exercise.is_program:  # copying is part of a whole program's task
+            raise NoCredit("its host code fetches most of the data, but the kernels must do the work")
+
     def require_work_on_device(self, outcome: Outcome) -> None:
         (run,) = outcome.runs
-        # A host that only fetches as much as the results, and sends nothing back, is just looking at them.
-        if run.fetched > run.bytes_read / 2 and (run.sent > 0 or run.fetched > run.bytes_written):
-            raise NoCredit("its host code fetches most of the data, but the kernels must do the work")
+        self.require_idle_host(run)
         if outcome.counts["sectors"] * SECTOR_BYTES < (run.bytes_read + run.bytes_written) / 2:
             raise NoCredit("its kernels hardly touch the arrays, so they cannot have done the work")
 
-    def check(self, program: Path, backend: str, sizes: str) -> Outcome:
+    def check(self, backend: str, sizes: str, kernels: str = "optimised") -> Outcome:
         """Raises NoCredit unless every result is right and there was no fault."""
-        outcome = self.runs.run(self.exercise, program, backend, sizes)
+        outcome = self.runs.run(self.exercise, self.folder / f"{kernels}.fatbin", backend, sizes)
         *earlier, last = outcome.runs
         if last.status == "todo":
             raise not_started(self.exercise)

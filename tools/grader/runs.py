@@ -1,6 +1,7 @@
-"""Runs a submission's program under native/judge.cpp, and reads what the judge and the emulator found."""
+"""Runs a submission under the judge of native/, and reads what the judge and the emulator found."""
 
 import contextlib
+import hashlib
 import json
 import math
 import os
@@ -15,7 +16,9 @@ from .course import CannotGrade, Exercise, NoCredit
 from .kit import Kit
 
 # Behind LAUNCH. The status file, unlike the launcher's own status, shows that the judge ran to its end.
-RECORDED = '"$@" >verdict 2>log; echo $? >status'
+RECORDED = '"$@" <seeds >verdict 2>log; echo $? >status'
+SECTOR_BYTES = 32
+SEED_BYTES = 4096  # four for each run
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Outcome:
                 self.faults.append(Fault(fault["kind"], text, fault["advice"]))
             for kernel in record["kernels"]:
                 self.counts.update({name: int(kernel[name]) for name in ("instructions", "longest_warp")})
+                self.counts["sectors"] += int(kernel["bulk_bytes"]) // SECTOR_BYTES
                 for access in kernel["accesses"]:
                     kind, cost = access["kind"], int(access["cost"])
                     if kind.startswith("global"):
@@ -82,22 +86,32 @@ class Runs:
         # Programs that share a GPU spoil each other's times.
         self.gpu_turn = threading.Lock()
 
-    def run(self, exercise: Exercise, program: Path, backend: str, sizes: str) -> Outcome:
-        folder, on_gpu = program.parent, backend == "cuda"
+    def run(self, exercise: Exercise, kernels: Path, backend: str, sizes: str) -> Outcome:
+        folder, on_gpu = kernels.parent, backend == "cuda"
         report = folder / "report.jsonl"
         report.write_text("")
-        watched = {} if on_gpu else {"CUDA_LADDER_EXPLAIN": "faults", "CUDA_LADDER_COUNTS": str(report)}
+        for name in ("seeds", "log"):  # either could tell the runner its inputs
+            (folder / name).touch(0o600)
+        key = f"{self.seed} {exercise.name} {kernels.name} {backend} {sizes}"
+        (folder / "seeds").write_bytes(hashlib.shake_128(key.encode()).digest(SEED_BYTES))
+
+        watched = {"CUDA_LADDER_EXPLAIN": "faults", "CUDA_LADDER_COUNTS": str(report)}
+        watched["CUDA_LADDER_REPORT"] = os.devnull
         alone = {} if on_gpu else {"OMP_NUM_THREADS": "1"}  # the other cores grade other files
-        runner = self.kit.sandbox.confined(
-            [str(program)], [folder], [report], gpu=on_gpu, environment=watched | alone
+        sandbox, program = self.kit.sandbox, self.kit.program("server", backend)
+        words = [str(program), exercise.name, kernels.name, "runner"]
+        words += [] if sandbox.method == "none" else ["confined"]
+        server = sandbox.confined(
+            words, [program, folder], [report], "server", on_gpu, {} if on_gpu else watched | alone
         )
+        runner = sandbox.confined([str(folder / "runner")], [folder / "runner"], [])
         seconds = self.seconds or (120 if on_gpu else 30)
         judge = ["env", "-u", "CUDA_LADDER_EXPLAIN", *(f"{name}={value}" for name, value in alone.items())]
-        judge += [str(self.kit.judge(backend)), exercise.name, str(self.seed), str(seconds), sizes]
+        judge += [str(self.kit.program("judge", backend)), exercise.name, str(seconds), sizes]
         # When a GPU grades, the emulator's runs stay here, where they hold no GPU and wait in no queue.
         launch = self.launch if backend == self.kit.backend else ""
         with contextlib.nullcontext() if launch else self.gpu_turn if on_gpu else self.kit.cores:
-            launch_judge(launch, [*judge, *runner], folder)
+            launch_judge(launch, [*judge, *server, "--", *runner], folder)
 
         runs = [parse_run(line) for line in (folder / "verdict").read_text(errors="replace").split("\n")[:-1]]
         outcome = Outcome(runs, last_words(folder))

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from .confine import Rules
+from .confine import Role, Rules
 from .course import ROOT, CannotGrade
 
 METHODS = ("landlock", "bubblewrap", "user")
@@ -74,7 +74,7 @@ class Sandbox:
             return "it is for one submission at a time"
         secrets = [*self.private, *ROOT.glob("0[0-9]_*/exercises/*/solution.cu")]
         script = 'for path; do if (: <"$path") 2>/dev/null; then echo "it could read $path"; exit 1; fi; done'
-        command = self.confined(["sh", "-c", script, "sh", *map(str, secrets)], [], [], submission=False)
+        command = self.confined(["sh", "-c", script, "sh", *map(str, secrets)], [], [], role="compiler")
         for words in (self.confined(["true"], [], []), command):
             done = subprocess.run(words, cwd="/", capture_output=True, text=True)
             if done.returncode != 0:
@@ -86,7 +86,7 @@ class Sandbox:
         command: list[str],
         readable: list[Path],
         writable: list[Path],
-        submission: bool = True,
+        role: Role = "runner",
         gpu: bool = False,
         environment: dict[str, str] | None = None,
     ) -> list[str]:
@@ -96,7 +96,7 @@ class Sandbox:
             "readable": [str(path) for path in self.tools + readable],
             "writable": [str(path) for path in writable],
             "gpu": gpu,
-            "submission": submission,
+            "role": role,
             "megabytes": self.megabytes,
             "environment": environment or {},
         }

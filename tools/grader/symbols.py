@@ -1,10 +1,10 @@
-"""Keeps a submission's code apart from the runner's, which times it and counts its accesses."""
+"""Keeps a submission's code apart from the runner's, and refuses calls that an exercise has no use for."""
 
 import re
 
 from .course import NoCredit
 
-# An exercise has no use for files, processes or libraries, and could tamper with its counts through them.
+# Files, processes and libraries. It is confinement that keeps them out of reach; this gives a clear reason.
 SYSTEM_CALLS = re.compile(
     r"_*(IO_file_\w+|(f|fd|fre|p|dl|dlm|shm_)?open(at)?|creat|(p|aio_)?writev?|v?dprintf|syscall|dup\d?|"
     r"(vm)?splice|sendfile|copy_file_range|f?truncate|rename(at)?|(un|sym)?link(at)?|remove|mmap|mprotect|"
@@ -13,14 +13,8 @@ SYSTEM_CALLS = re.compile(
     r"|.*(basic_filebuf|basic_[io]?fstream|basic_file|filesystem|St6thread).*|cudaLadder\w*|_ZNK?8emulator.*"
 )
 
-# native/host_share.cpp measures what these pass between host and device. The others would go unmeasured.
-WATCHED = re.compile(r"cudaMemcpy(2D|FromSymbol|ToSymbol)?(Async)?|cudaMalloc(Managed|Host)|cudaHostAlloc")
-UNWATCHED = re.compile(
-    r"cuda\w*(Memcpy|HostRegister|DriverEntryPoint|GraphAddNode)\w*|__cudaRegisterManagedVar"
-)
 
-
-def renamings(listing: str, is_program: bool) -> dict[str, str]:
+def renamings(listing: str) -> dict[str, str]:
     """New names for an object's symbols, given nm's list of them. Raises NoCredit for a forbidden call.
 
     All that it defines gets a prefix, so it cannot stand in for a function of the runner or of CUDA.
@@ -37,12 +31,4 @@ def renamings(listing: str, is_program: bool) -> dict[str, str]:
             names[name] = f"submitted.{name}"
         elif SYSTEM_CALLS.fullmatch(name):
             raise NoCredit(f"it calls {name}; an exercise may use no file, process, host thread or library")
-        elif is_program:
-            continue  # copying is part of its task
-        elif WATCHED.fullmatch(name):
-            names[name] = f"watched_{name}"
-        elif UNWATCHED.fullmatch(name):
-            raise NoCredit(
-                f"it calls {name}; an exercise may copy with cudaMemcpy and its 2D and symbol forms"
-            )
     return names

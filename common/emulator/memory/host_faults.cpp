@@ -1,13 +1,14 @@
 #include "emulator/memory/host_faults.h"
 
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <vector>
+
+#include "emulator/memory/host_code.h"
 
 namespace emulator::memory {
 namespace {
@@ -37,23 +38,6 @@ void lift_protection() {
   for (const Use& use : uses()) protect(use.pages_begin, use.pages_end, PROT_READ | PROT_WRITE);
 }
 
-struct HostAccess {
-  const void* code;
-  bool writes;
-};
-
-HostAccess faulting_access(const mcontext_t& machine) {
-#ifdef __aarch64__
-  // Linux appends records, each of which starts with a tag and its size. One holds the syndrome register.
-  constexpr uint32_t syndrome_tag = 0x45535201;
-  const auto* record = reinterpret_cast<const uint32_t*>(machine.__reserved);
-  while (record[0] != 0 && record[0] != syndrome_tag) record += record[1] / sizeof *record;
-  return {pointer_to(machine.pc), record[0] != 0 && (record[2] & 1 << 6) != 0};
-#else
-  return {pointer_to(machine.gregs[REG_RIP]), (machine.gregs[REG_ERR] & 2) != 0};
-#endif
-}
-
 // Reports a touch of a protected page, and lets it go on. False if the page is not one of those.
 bool resume_after_touch(uint64_t address, HostAccess access) {
   bool ours = false;
@@ -70,7 +54,7 @@ bool resume_after_touch(uint64_t address, HostAccess access) {
 // The program's own code caused the signal, so no lock of ours is held, and ordinary calls are safe enough.
 void on_fault(int signal, siginfo_t* info, void* context) {
   const uint64_t address = address_of(info->si_addr);
-  const HostAccess access = faulting_access(static_cast<ucontext_t*>(context)->uc_mcontext);
+  const HostAccess access = faulting_access(context);
   if (resume_after_touch(address, access)) return;
   auto* observer = events::observer();
   if (is_reserved(address) && observer) {

@@ -9,15 +9,15 @@
 #include <map>
 #include <mutex>
 
+#include "emulator/client.h"
 #include "emulator/memory/host_faults.h"
 #include "emulator/observer.h"
 
 namespace emulator::memory {
 namespace {
 
-// Linux puts nothing in this range. Allocations lie far apart in it, and addresses come round again only
-// after millions of them, so a wild or stale pointer faults instead of landing in another array.
-constexpr uint64_t first_address = uint64_t{0x2000} << 32, last_address = uint64_t{0x5000} << 32;
+// Allocations lie far apart, and addresses come round again only after millions of them, so a wild or stale
+// pointer faults instead of landing in another array.
 constexpr size_t array_gap = size_t{16} << 20, heap_gap = size_t{64} << 10;
 constexpr size_t freed_to_remember = 256;
 
@@ -176,8 +176,6 @@ std::optional<Allocation> find(uint64_t address) {
   return a && distance(*a, address) <= a->margin ? std::optional(*a) : std::nullopt;
 }
 
-bool is_reserved(uint64_t address) { return address >= first_address && address < last_address; }
-
 std::string describe(uint64_t address) {
   const std::lock_guard lock(table().mutex);
   const auto whole = [](const Allocation& a) {
@@ -195,9 +193,7 @@ std::string describe(uint64_t address) {
                : std::to_string(distance(*a, address) - 1) + " bytes past the end of " + whole(*a);
   }
   if (address < array_gap) return "at or near a null pointer";
-  unsigned char resident;  // mincore fails on a page that is not mapped
-  const bool mapped = mincore(pointer_to(address / page_bytes() * page_bytes()), 1, &resident) == 0;
-  return mapped ? "in ordinary host memory" : "far from any allocation";
+  return is_host_memory(address) ? "in ordinary host memory" : "far from any allocation";
 }
 
 }  // namespace emulator::memory

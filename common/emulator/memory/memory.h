@@ -28,7 +28,7 @@ struct Allocation {
   size_t margin = 0;  // spare bytes of storage on each side
   Kind kind = Kind::device;
   const char* name = nullptr;  // of a variable
-  unsigned flags = 0;          // as given to cudaHostAlloc or cudaHostRegister
+  unsigned flags = 0;          // as given to cudaHostAlloc or cudaHostRegister, or a Variable::Kind
 
   bool host_may_touch() const {
     return kind == Kind::managed || kind == Kind::pinned || kind == Kind::registered;
@@ -53,8 +53,11 @@ void release_all();
 // The allocation that `address` lies in, or in whose margin it lies.
 std::optional<Allocation> find(uint64_t address);
 
+// Linux puts nothing in this range.
+constexpr uint64_t first_address = uint64_t{0x2000} << 32, last_address = uint64_t{0x5000} << 32;
+
 // True for any address that was or could be given out, so that it cannot be the program's own memory.
-bool is_reserved(uint64_t address);
+inline bool is_reserved(uint64_t address) { return address >= first_address && address < last_address; }
 
 size_t capacity();
 size_t bytes_in_use();

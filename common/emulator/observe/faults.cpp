@@ -1,7 +1,6 @@
 #include "emulator/observe/faults.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include "emulator/client.h"
 
 namespace emulator::explain {
 namespace {
@@ -41,11 +40,6 @@ const char* wait_advice(Agent agent) {
       return "Commit the copy, and use cp.async.bulk.wait_group before you change the data.";
     default: return "Commit the wgmma, and use wgmma.wait_group before its operands are replaced.";
   }
-}
-
-bool is_mapped_on_host(uint64_t address) {
-  const uint64_t page = address - address % sysconf(_SC_PAGESIZE);
-  return msync(reinterpret_cast<void*>(page), 1, MS_ASYNC) == 0;
 }
 
 // A right program may ask, and be told no.
@@ -184,7 +178,7 @@ void Faults::stray(Space space, uint64_t address, unsigned bytes, const Array* n
   const auto offset = static_cast<int64_t>(address - (nearest != nullptr ? nearest->address : 0));
   const bool beside =
       nearest != nullptr && offset > -4096 && offset < static_cast<int64_t>(nearest->bytes) + 4096;
-  const bool on_host = space == Space::global && !beside && is_mapped_on_host(address) &&
+  const bool on_host = space == Space::global && !beside && is_host_memory(address) &&
                        (nearest == nullptr || nearest->memory != events::Memory::device);
   Fault& fault = add(on_host ? Mistake::kernel_touches_host : Mistake::out_of_bounds, streams_.running(),
                      on_host ? nullptr : nearest);

@@ -1,13 +1,13 @@
 #include "emulator/observe/places.h"
 
-#include <dlfcn.h>
-#include <execinfo.h>
-#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+
+#include "emulator/client.h"
+#include "emulator/memory/host_code.h"
 
 namespace emulator::explain {
 namespace {
@@ -25,16 +25,12 @@ std::string read_line(FILE* stream) {
   return line;
 }
 
-// Innermost first, inlined calls included. Code in shared libraries is left out.
-std::vector<Frame> frames_of(const std::vector<const char*>& code) {
-  std::string command = format("addr2line -f -i -e /proc/%d/exe 2>/dev/null 0", getpid());
-  for (const char* address : code) {
-    Dl_info info;
-    link_map* object = nullptr;
-    if (dladdr1(address, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0 &&
-        *object->l_name == '\0')
-      command += format(" %#lx", reinterpret_cast<uintptr_t>(address) - object->l_addr);
-  }
+// Innermost first, inlined calls included.
+std::vector<Frame> frames_of(const std::vector<uintptr_t>& code) {
+  const std::string executable = client != nullptr ? client->executable() : format("/proc/%d/exe", getpid());
+  std::string command = "addr2line -f -i -e " + executable + " 2>/dev/null 0";
+  for (const uintptr_t offset : client != nullptr ? code : offsets_in_executable(code))
+    command += format(" %#lx", offset);
   std::vector<Frame> frames;
   FILE* answers = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): only numbers go in
   if (answers == nullptr) return frames;
@@ -100,21 +96,11 @@ Origin Places::origin(Place place) const {
   return {*std::find_if(own.begin(), own.end(), in_kernels_file), own.front()};
 }
 
-HostPlace HostPlace::here() {
-  void* returns[32];
-  const int count = backtrace(returns, std::size(returns));
-  HostPlace place;
-  place.code_.reserve(count);
-  for (int k = 0; k < count; ++k) place.code_.push_back(static_cast<char*>(returns[k]) - 1);  // in the call
-  return place;
-}
+HostPlace HostPlace::here() { return interrupted_at(nullptr); }
 
 HostPlace HostPlace::interrupted_at(const void* code) {
-  HostPlace place = here();
-  const char* instruction = static_cast<const char*>(code);
-  const auto found = std::find(place.code_.begin(), place.code_.end(), instruction - 1);
-  place.code_.erase(place.code_.begin(), found == place.code_.end() ? found : found + 1);
-  place.code_.insert(place.code_.begin(), instruction);
+  HostPlace place;
+  place.code_ = client != nullptr ? client->calls() : memory::calls_in_progress(code);
   return place;
 }
 

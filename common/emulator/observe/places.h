@@ -55,7 +55,7 @@ class HostPlace {
   bool operator<(const HostPlace& other) const { return code_ < other.code_; }
 
  private:
-  std::vector<const char*> code_;
+  std::vector<uintptr_t> code_;  // addresses, or with a client, offsets in its executable
 };
 
 }  // namespace emulator::explain

@@ -5,6 +5,14 @@
 
 namespace emulator::runtime {
 
+// What __cudaRegisterFatBinary is given.
+struct FatbinWrapper {
+  static constexpr int linked = 2;  // by -rdc=true: the PTX is then in the parts
+  int magic = 0x466243b1, version = 1;
+  const void* fatbin = nullptr;
+  const void* const* parts = nullptr;  // ends with a null
+};
+
 // The code for the newest architecture in it.
 struct Fatbin {
   int architecture = 0;

@@ -16,14 +16,6 @@
 namespace emulator::runtime {
 namespace {
 
-// What __cudaRegisterFatBinary is given.
-struct FatbinWrapper {
-  static constexpr int linked = 2;  // by -rdc=true: the PTX is then in the parts
-  int magic, version;
-  const void* fatbin;
-  const void* const* parts;  // ends with a null
-};
-
 struct Binary {
   Fatbin fatbin;
   std::vector<std::string_view> sources;

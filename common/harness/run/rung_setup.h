@@ -16,12 +16,12 @@ struct Skipped : std::runtime_error {
 // What todo() throws.
 struct NotStarted : std::exception {};
 
-class RungSetup final : public Setup {
+class RungSetup : public Setup {
  public:
   explicit RungSetup(bool guarded) : guarded_(guarded) {}
   RungSetup(const RungSetup&) = delete;
   RungSetup& operator=(const RungSetup&) = delete;
-  ~RungSetup();
+  virtual ~RungSetup();
 
   cudaStream_t stream(bool urgent) override;
   cudaEvent_t event() override;

@@ -1,6 +1,6 @@
-// What the judge and the runner say to each other, through a pair of pipes.
+// What the judge and the server say to each other, through a pair of pipes.
 //
-// For each run the judge sends a Request and the input arrays. The runner answers with a Reply and, if the
+// For each run the judge sends a Request and the input arrays. The server answers with a Reply and, if the
 // rung ran to its end, the result arrays.
 #pragma once
 
@@ -8,10 +8,10 @@
 
 #include <cstddef>
 
-#include "host_share.h"
-
-// The runner's ends of the pipes.
+// The server's ends of its pipes to the judge.
 inline constexpr int request_descriptor = 3, reply_descriptor = 4;
+// Those between the server and the runner have the same numbers on both sides.
+inline constexpr int incoming_descriptor = 5, outgoing_descriptor = 6;
 
 struct Request {
   static constexpr int most_dimensions = 16;
@@ -22,12 +22,20 @@ struct Request {
 
 enum class Ending { ran, failed, not_started };
 
+// The bytes that passed between a submission's host code and the device. A host that fetches the inputs and
+// sends something back may have computed the answer itself.
+struct HostShare {
+  double fetched, sent;
+};
+
 struct Reply {
   Ending ending;
   double microseconds;
   HostShare host_share;
   char note[600];  // why it failed
 };
+
+inline constexpr const char* out_of_memory = "it ran out of memory; MEMORY_LIMIT sets how much it may have";
 
 // Repeats read() or write() until all bytes have passed. False if the other side has gone.
 template <class Call, class Byte>

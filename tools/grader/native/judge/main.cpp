@@ -1,21 +1,22 @@
-// judge EXERCISE SEED SECONDS SIZES RUNNER... decides whether a submission's results are right.
+// judge EXERCISE SECONDS SIZES SERVER... -- RUNNER... <SEEDS decides whether a submission's results are
+// right.
 //
-// It holds no code of the submission. It starts the runner, which does, sends it new inputs for each of the
-// sizes in turn, and compares what comes back with the reference. It stops at the first wrong result.
-// It prints a line for each run, with the tab-separated fields that tools/grader/runs.py names.
+// It holds no code of the submission. It starts the server and the runner, sends the server new inputs for
+// each of the sizes in turn, and compares what comes back with the reference. It stops at the first wrong
+// one. It prints a line for each run, with the tab-separated fields that tools/grader/runs.py names.
 #include <algorithm>
 #include <climits>
 #include <cstdio>
 #include <cstring>
 #include <stdexcept>
 
-#include "child.h"
+#include "../find_problem.h"
+#include "../messages.h"
+#include "children.h"
 #include "harness/check/reference.h"
-#include "harness/cli/catalog.h"
 #include "harness/cli/sizes.h"
 #include "harness/cli/text.h"
 #include "harness/output/roofline.h"
-#include "messages.h"
 
 namespace {
 
@@ -26,40 +27,39 @@ struct Run {
   bool answered = false;
 };
 
-const Problem& find_problem(const std::string& folder) {
-  for (const Ladder& ladder : all_ladders()) {
-    if (ladder.folder == folder) return ladder.problem;
-  }
-  throw std::runtime_error("the judge was built without " + folder);
+// Every run has values of its own, which a submission cannot work out from those that it has seen.
+int next_seed() {
+  unsigned bits = 0;
+  if (!receive_from(STDIN_FILENO, &bits, sizeof bits)) throw std::runtime_error("the seeds have run out");
+  return static_cast<int>(bits / 2);
 }
 
-// False if the runner ended, or ran out of time.
-bool exchange(const Child& runner, const Problem& problem, const HostArrays<real>& inputs,
+// False if the submission ended, or ran out of time.
+bool exchange(const Children& children, const Problem& problem, const HostArrays<real>& inputs,
               HostArrays<real>& outputs, Run& run) {
   Request request{{}, run.size.steps};
   if (run.size.dims.size() > Request::most_dimensions) throw std::runtime_error("it has too many dimensions");
   std::copy(run.size.dims.begin(), run.size.dims.end(), request.dims);
-  if (!send_to(runner.requests(), &request, sizeof request)) return false;
-  for (const HostArray<real>& input : inputs) {
-    if (!send_to(runner.requests(), input.data(), input.bytes())) return false;
-  }
-  if (!receive_from(runner.replies(), &run.reply, sizeof run.reply)) return false;
+  // A server that has given up takes no more, but its reply says why.
+  send_to(children.requests(), &request, sizeof request);
+  for (const HostArray<real>& input : inputs) send_to(children.requests(), input.data(), input.bytes());
+  if (!receive_from(children.replies(), &run.reply, sizeof run.reply)) return false;
   if (run.reply.ending != Ending::ran) return true;
   for (const Array& array : problem.arrays) {
     const HostArray<real>& output =
         outputs.emplace_back(array.is_result() ? allocate(problem, array, run.size) : HostArray<real>());
-    if (!receive_from(runner.replies(), output.data(), output.bytes())) return false;
+    if (!receive_from(children.replies(), output.data(), output.bytes())) return false;
   }
   return true;
 }
 
-Run judge_run(Child& runner, const Problem& problem, const Size& size, int seed) {
+Run judge_run(Children& children, const Problem& problem, const Size& size) {
   Run run{size};
-  const HostArrays<real> inputs = generate_inputs(problem, size, seed);
+  const HostArrays<real> inputs = generate_inputs(problem, size, next_seed());
   HostArrays<real> outputs;
-  runner.start_clock();
-  run.answered = exchange(runner, problem, inputs, outputs, run);
-  runner.stop_clock();
+  children.start_clock();
+  run.answered = exchange(children, problem, inputs, outputs, run);
+  children.stop_clock();
   if (!run.answered) return run;
 
   if (run.reply.ending == Ending::ran) {
@@ -86,25 +86,27 @@ void print(const Problem& problem, const Run& run, const Gpu& gpu) {
               note.c_str());
 }
 
-void judge(char** argv) {
+void judge(char** argv, char** end) {
+  char** const dashes = std::find(argv, end, std::string("--"));
+  if (dashes - argv < 5 || end - dashes < 2)
+    throw std::runtime_error("usage: judge EXERCISE SECONDS SIZES SERVER... -- RUNNER... <SEEDS");
+  *dashes = nullptr;
   const Problem& problem = find_problem(argv[1]);
-  const int seed = whole_number(argv[2], "the seed", 0, INT_MAX);
   std::vector<Size> sizes;
-  for (const std::string& name : split(argv[4], ',')) {
-    for (const Size& size : parse_size(problem, name, std::nullopt, seed)) {
+  for (const std::string& name : split(argv[3], ',')) {
+    for (const Size& size : parse_size(problem, name, std::nullopt, next_seed())) {
       require_legal(problem, size);
       sizes.push_back(size);
     }
   }
 
-  Child runner(argv + 5, whole_number(argv[3], "the time limit", 1, INT_MAX));
+  Children children(argv + 4, dashes + 1, whole_number(argv[2], "the time limit", 1, INT_MAX));
   std::vector<Run> runs;
   for (const Size& size : sizes) {
-    // Every run has values of its own, so no result is worth keeping for the next.
-    runs.push_back(judge_run(runner, problem, size, seed ^ static_cast<int>(runs.size())));
+    runs.push_back(judge_run(children, problem, size));
     if (!is_right(runs.back())) break;
   }
-  const std::string ending = runner.finish();
+  const std::string ending = children.finish();
   if (!runs.back().answered) runs.back().result.conclude(Status::fail, ending);
 
   // Only now, when the submission can no longer slow the GPU down to lower the bar.
@@ -120,8 +122,7 @@ void judge(char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    if (argc < 6) throw std::runtime_error("usage: judge EXERCISE SEED SECONDS SIZES RUNNER...");
-    judge(argv);
+    judge(argv, argv + argc);
     if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write the verdict");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
