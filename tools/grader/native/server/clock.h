@@ -8,6 +8,7 @@
 
 #include <optional>
 
+#include "harness/run/gpu.h"
 #include "harness/run/stopwatch.h"
 
 class Clock {
@@ -17,7 +18,13 @@ class Clock {
   bool has_begun() const { return microseconds_.has_value(); }
 
   void resume() {
-    if (has_begun() && !running_) running_.emplace();
+    if (!has_begun() || running_) return;
+    // At the last moment, since a launch after a sleep takes some microseconds longer than one after this.
+    if (microseconds_ == 0) {
+      empty_cache();
+      cudaDeviceSynchronize();
+    }
+    running_.emplace();
   }
 
   // Waits for the GPU. That would spoil the capture of a graph, so then the clock runs on.

@@ -72,7 +72,7 @@ class Session {
     int faults = 0;  // the grader reads them from the emulator's report
     const NamedRange range(exercise_, faults);
     double microseconds = 0;
-    time_strictly([&] {  // for its cold cache, and its words for CUDA's errors
+    time_strictly([&] {  // for its words for CUDA's errors
       if (!emulated()) gpu_clock.begin();
       runner_.carry_out(Order::run);
       microseconds = gpu_clock.finish();
