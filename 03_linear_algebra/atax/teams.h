@@ -2,7 +2,7 @@
 // the row into a ring buffer, and takes it out two steps later, when they have come.
 #pragma once
 
-#include "../shared/matrix_vector/flagged_values.h"
+#include "../shared/matrix_vector/mailbox.h"
 #include "../shared/matrix_vector/ring_buffer.h"
 #include "ptx/prefetch.h"
 #include "whole_rows.h"
@@ -13,14 +13,14 @@ __host__ __device__ constexpr int values_per_row(int batch) { return vecs_per_st
 // The grid is members by teams. Warp r carries the messages for row r of each batch.
 template <int batch, int width>
 __global__ static void __launch_bounds__(most_threads)
-    rows_in_teams(FlaggedValues messages, Matrix A, const real* x, PartialSums y) {
+    rows_in_teams(Mailbox mailbox, Matrix A, const real* x, PartialSums y) {
   constexpr int count = values_per_row(batch);
   __shared__ real warp_sums[2][batch][most_warps], dots[2][batch];
   const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size, warps = blockDim.x / warp_size;
   const int first_j = (blockIdx.x * warps + warp) * warp_size * count, j = first_j + lane * width;
   const int steps = ceil_div(A.rows - blockIdx.y * batch, gridDim.y * batch);
   const int members = gridDim.x, first_slot = (blockIdx.y * batch + warp) * members;
-  const FlaggedValues::Slots shares{first_slot + lane, warp_size, first_slot + members};
+  const Mailbox::Slots shares{first_slot + lane, warp_size, first_slot + members};
 
   Vec<real, count> xs, ys = {}, rows[batch];
   load_striped<width>(xs, x + j, A.columns - j, warp_size);
@@ -37,21 +37,23 @@ __global__ static void __launch_bounds__(most_threads)
       const int i = ((s + 1) * gridDim.y + blockIdx.y) * batch + r;
       prefetch_run(A.row(i) + first_j, min(A.left(i, first_j), warp_size * count), lane, warp_size);
     }
-    if (s >= 2 && warp < batch) {
-      const real dot = warp_sum(
-          messages.receive_sum<slots_per_lane>(s - 2, shares, messages.poll<slots_per_lane>(s - 2, shares)));
-      if (lane == 0) dots[s % 2][warp] = dot;
-    }
+    Mailbox::Messages<slots_per_lane> messages;
+    const bool receives = s >= 2 && warp < batch;
+    if (receives) mailbox.look(messages, s - 2, shares);
+    real sums[batch];
 #pragma unroll
-    for (int r = 0; r < batch; ++r) {
-      const real sum = warp_sum(rows[r].dot(xs));
-      if (lane == 0) warp_sums[s % 2][r][warp] = sum;
+    for (int r = 0; r < batch; ++r) sums[r] = warp_sum(rows[r].dot(xs));
+#pragma unroll
+    for (int r = 0; r < batch && lane == 0; ++r) warp_sums[s % 2][r][warp] = sums[r];
+    if (receives) {
+      const real dot = warp_sum(mailbox.receive_sum(messages, s - 2, shares));
+      if (lane == 0) dots[s % 2][warp] = dot;
     }
     __syncthreads();
 
     if (s < steps && warp < batch) {
       const real share = warp_sum(lane < warps ? warp_sums[s % 2][warp][lane] : 0);
-      if (lane == 0) messages.send(s, first_slot + blockIdx.x, share);
+      if (lane == 0) mailbox.send(s, first_slot + blockIdx.x, share);
     }
 #pragma unroll
     for (int r = 0; r < batch; ++r) {
@@ -94,12 +96,12 @@ static inline Teams plan_teams(Atax p) {
 }
 
 static inline Job in_teams(Atax p, Setup& setup, Teams teams) {
-  FlaggedValues messages(setup, teams.count * teams.batch * teams.members, /*buffers=*/4);
+  Mailbox mailbox(setup, teams.count * teams.batch * teams.members, /*buffers=*/4,
+                  ceil_div(p.nx, teams.count));
   const PartialSums y(setup, Destination{p.y}, p.ny, teams.count);
   return [=]() mutable {
     launch_cooperative(teams.kernel, dim3(teams.members, teams.count), teams.threads,
-                       ring_bytes(teams.threads), messages.for_next_launch(), Matrix{p.A, p.nx, p.ny}, p.x,
-                       y);
+                       ring_bytes(teams.threads), mailbox.for_next_launch(), Matrix{p.A, p.nx, p.ny}, p.x, y);
     finish(y);
   };
 }

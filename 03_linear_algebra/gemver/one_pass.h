@@ -28,7 +28,7 @@ __device__ __forceinline__ int opaque(int value) {
 // A block's threads stand in `down` rows of `across`. Each takes a Vec from `batch` rows of the panel.
 template <int width>
 __global__ static void __launch_bounds__(most_threads)
-    one_pass(FlaggedValues slots, Gemver p, int across, int down) {
+    one_pass(Mailbox mailbox, Gemver p, int across, int down) {
   __shared__ RowValues row_values[most_threads];
   __shared__ __align__(16) real column_sums[2][most_threads * vec_size], panel_x[2][most_threads];
 
@@ -36,7 +36,7 @@ __global__ static void __launch_bounds__(most_threads)
   const int columns = across * vec_size, panels = ceil_div(p.n, columns);
   const int first_i = blockIdx.x * down * batch, rows = min(down * batch, p.n - first_i);
   const int my_rows = rows - y * batch;
-  PanelSums messages(slots, p, columns);
+  PanelSums messages(mailbox, p, columns);
 
   Vec<real> piece[batch] = {}, v1, v2;  // rows that do not exist are never loaded, and must count as 0
   real* corner = p.A + static_cast<size_t>(first_i + y * batch) * p.n + x;
@@ -145,9 +145,10 @@ class OnePass {
   bool can_run() const { return across_ >= 8 && can_launch_cooperative(); }
 
   Job job(Setup& setup) const {
-    FlaggedValues messages(setup, (blocks_ + 1) * across_ * vec_size, /*buffers=*/2);
-    return [messages, *this]() mutable {
-      launch_cooperative(kernel_, blocks_, threads_, ring_bytes(threads_), messages.for_next_launch(), p_,
+    const int columns = across_ * vec_size;
+    Mailbox mailbox(setup, (blocks_ + 1) * columns, /*buffers=*/2, ceil_div(p_.n, columns));
+    return [mailbox, *this]() mutable {
+      launch_cooperative(kernel_, blocks_, threads_, ring_bytes(threads_), mailbox.for_next_launch(), p_,
                          across_, down_);
     };
   }

@@ -41,9 +41,9 @@ class CholeskyQr {
     const bool one_solve = overlap_ || n <= solve_width;
     cholesky_.clear({n, n}, stream);
     if (one_solve) solver_.clear({p.rows, n}, stream);
-    const PackedFactor<real> packed_r = cholesky_.launch({{gram, n, n, n}, r, n}, stream);
+    PackedFactor<real> packed_r = cholesky_.launch({{gram, n, n, n}, r, n}, stream);
     if (one_solve) {
-      solver_.launch({p, q, n, packed_r}, stream, overlap_);
+      solver_.launch({p, q, n, packed_r}, stream);
       return;
     }
 
@@ -54,7 +54,8 @@ class CholeskyQr {
     const auto solve = [&](Range range) {
       const Submatrix<real> part = q.columns_in(range);
       solver_.clear({q.rows, range.size()}, stream);
-      solver_.launch({part.read_only(), part, range.size(), packed_r.from(range.first / tile_size)}, stream);
+      packed_r.first = range.first / tile_size;
+      solver_.launch({part.read_only(), part, range.size(), packed_r}, stream);
     };
     const auto update = [&](Range later, Range earlier) {
       multiplier.multiply(projection(q, r, later, earlier), stream);

@@ -4,63 +4,54 @@
 // If tuned/integer_gram.h is tried first, these kernels end at once unless it has declined.
 #pragma once
 
-#include <cuda_pipeline_primitives.h>
-
 #include <optional>
 
 #include "../shared/factorization/tile.h"
 #include "device/tuning.h"
+#include "gemm/loaders/predicated.h"
 #include "ptx/dependent_launch.h"
 #include "tuned/integer_gram.h"
 
-// Starts to copy the first `count` rows and 64 columns of p, `width` values at a time. Zeros stand in for
-// what does not exist.
-template <int count, int width>
-__device__ __forceinline__ void start_copying(SharedRow<real>* to, const Submatrix<const real>& p) {
-  constexpr int across = tile_size / width;
-#pragma unroll
-  for (int first = 0; first < count; first += tile_threads / across) {
-    const int i = first + threadIdx.x / across, j = threadIdx.x % across * width;
-    if (p.has(i, j)) {
-      __pipeline_memcpy_async(&to[i][j], &p.at(i, j), width * sizeof(real));
-    } else {
-      store_vec(&to[i][j], Vec<real, width>{});
-    }
-  }
-}
+constexpr int gram_blocks_per_sm = 3;
 
-constexpr int gram_blocks_per_sm = 4;
-
-// A block takes one tile, over one part of the rows. It multiplies one slab of them while the next three
-// arrive.
-template <int width>
+// A block takes one tile, over one part of the rows. It multiplies one slab of them while the next is on its
+// way to registers. Converting a float takes longer than multiplying it, so that is done once, on the way to
+// shared memory.
 __global__ static void __launch_bounds__(tile_threads, gram_blocks_per_sm)
     gram_parts(Submatrix<const real> p, int part_rows, double* parts, const int* done) {
-  constexpr int stages = 4, rows = ring_steps<real> / stages;
-  __shared__ Ring<real> ring;
+  constexpr int rows = 64 / sizeof(real);
+  __shared__ Ring<double> ring;
   const int top = blockIdx.y * tile_size, left = blockIdx.x * tile_size, n = p.columns;
   griddepcontrol_wait();
   if (top > left || (done != nullptr && *done != 0)) return;
   p = p.from(blockIdx.z * part_rows, 0);
   p.rows = min(p.rows, part_rows);
 
-  const auto start = [&](unsigned row) {
-    start_copying<rows, width>(&ring[0][row % ring_steps<real>], p.from(row, top));
-    start_copying<rows, width>(&ring[1][row % ring_steps<real>], p.from(row, left));
-    __pipeline_commit();
+  // A thread loads one column, for one of the two sides. Zeros stand in for what does not exist.
+  const int side = threadIdx.x / tile_size, line = threadIdx.x % tile_size,
+            column = (side == 0 ? top : left) + line;
+  real next[rows];
+  const auto load = [&](int first) {
+    const real* from = &p.at(first, column);
+    const int count = column < n ? p.rows - first : 0;
+#pragma unroll
+    for (int k = 0; k < rows; ++k, from += p.stride) load_if(k < count, next[k] = 0, from);
   };
-  for (int stage = 0; stage < stages - 1; ++stage) start(stage * rows);
+  load(0);
 
   Tile<double> tile;
 #pragma unroll 1
   for (unsigned row = 0; row < p.rows; row += rows) {
-    __pipeline_wait_prior(stages - 2);
+    const unsigned place = row % ring_steps<double>;
+#pragma unroll
+    for (int k = 0; k < rows; ++k) ring[side][place + k][line] = next[k];
+    load(row + rows);
     __syncthreads();
-    start(row + (stages - 1) * rows);
-    tile.subtract<rows>(&ring[0][row % ring_steps<real>], &ring[1][row % ring_steps<real>]);
+    tile.subtract<rows>(&ring[0][place], &ring[1][place]);
   }
-  tile.for_each([&](int i, int j, double negated_sum) {
-    if (top + i < n && left + j < n) parts[(blockIdx.z * n + top + i) * n + left + j] = -negated_sum;
+  // The tile holds the negative of what the subtractions have left.
+  tile.for_each([&](int i, int j, double sum) {
+    if (top + i < n && left + j < n) parts[(blockIdx.z * n + top + i) * n + left + j] = sum;
   });
 }
 
@@ -105,8 +96,7 @@ class Gram {
       if (integers_) done = integers_->compute(p, sums_, stream);
     }
     const int across = ceil_div(p.columns, tile_size);
-    const auto kernel = rows_are_aligned(p.corner, p.stride) ? gram_parts<vec_size> : gram_parts<1>;
-    launch_dependent(kernel, dim3(across, across, parts_), tile_threads, 0, stream, p, part_rows_, sums_,
+    launch_dependent(gram_parts, dim3(across, across, parts_), tile_threads, 0, stream, p, part_rows_, sums_,
                      done);
     if (parts_ > 1)
       launch_dependent(add_gram_parts, p.columns, 256, 0, stream, p.columns, sums_, parts_, done);

@@ -5,14 +5,12 @@
 //   worker.h         what a block does with one, using the rest
 //   tile.h           the tile in registers
 //   strip.h          eight steps for one row or column
-//   slab_loader.h    a factor's way to shared memory
 //   packed_factor.h  how blocks pass on values
 #pragma once
 
 #include <initializer_list>
 
 #include "packed_factor.h"
-#include "submatrix.h"
 
 enum class Kind {
   lu,        // input = L U. The output holds both
@@ -34,8 +32,6 @@ struct TileJob {
   Submatrix<real> output;  // it may be the input
   int steps;
   PackedFactor<real> r = {};  // what a solve is given
-
-  Extent extent() const { return {output.rows, steps}; }
 };
 
 // Launches such jobs, one at a time, and owns their packed factors.
@@ -49,10 +45,9 @@ class Dataflow {
   void clear(Extent extent, cudaStream_t stream) const;
 
   // Cholesky's launch gives its R, which lasts until the next job. A solve that is launched right after it
-  // may run `beside` it, from sm_90 on, and take each tile of R as it comes.
-  PackedFactor<real> launch(TileJob<kind> job, cudaStream_t stream, bool beside = false) const;
+  // runs beside it, from sm_90 on, and takes R as it comes. Any other launch must come right after a `clear`.
+  PackedFactor<real> launch(TileJob<kind> job, cudaStream_t stream) const;
 
  private:
-  int sms_, most_blocks_;
   char* memory_;
 };

@@ -43,21 +43,21 @@ __device__ __forceinline__ void solve_strip(Vec<T, strip>& line, const SharedRow
 // here, one after the other, so each thread factors the square for itself rather than wait for another.
 template <bool is_column, bool cholesky, class T>
 __device__ __forceinline__ void factor_strip(Vec<T, strip>& line, const SharedRow<T>* rows, int first) {
-  Vec<T, strip> a[strip];
+  Vec<T, strip> a[strip];  // negated, as in the tile
 #pragma unroll
   for (int k = 0; k < strip; ++k) a[k] = load_vec<strip>(&rows[k][first]);
 #pragma unroll
   for (int k = 0; k < strip; ++k) {
-    const T scale = cholesky ? reciprocal_root(a[k][k]) : reciprocal(a[k][k]);
+    const T scale = cholesky ? reciprocal_root(-a[k][k]) : reciprocal(-a[k][k]);
     // Cholesky's L is U transposed, so only the upper triangle is read.
-    const auto u = [&](int j) { return a[k][j] * scale; };
-    const auto l = [&](int i) { return cholesky ? u(i) : a[i][k]; };
+    const auto u = [&](int j) { return -a[k][j] * scale; };
+    const auto l = [&](int i) { return cholesky ? u(i) : -a[i][k]; };
     if (is_column) line[k] *= scale;
 #pragma unroll
     for (int j = k + 1; j < strip; ++j) {
       line[j] -= line[k] * (is_column ? l(j) : u(j));
 #pragma unroll
-      for (int i = k + 1; i < strip; ++i) a[i][j] -= l(i) * u(j);
+      for (int i = k + 1; i < strip; ++i) a[i][j] += l(i) * u(j);
     }
   }
 }

@@ -1,11 +1,11 @@
 // A 64x64 tile of the matrix, held in a block's registers as 8x4 elements a thread.
 #pragma once
 
-#include "packed_factor.h"
+#include "device/grid_sync.h"
 #include "ptx/mma.h"
 #include "submatrix.h"
 
-constexpr int tile_threads = 128;
+constexpr int tile_size = 64, tile_area = tile_size * tile_size, tile_threads = 128;
 constexpr int strip = 8;  // steps that are finished together
 
 // One step's values of one factor. The padding lets a warp read several steps without bank conflicts.
@@ -19,49 +19,39 @@ constexpr unsigned ring_steps = 256 / sizeof(T);
 template <class T>
 using Ring = SharedRow<T>[2][ring_steps<T>];
 
-// Whether a whole tile is there, and aligned.
-template <class T>
-__device__ __forceinline__ bool is_whole_tile(const Submatrix<T>& from) {
-  return from.has(tile_size - 1, tile_size - 1) && rows_are_aligned<16 / sizeof(T)>(from.corner, from.stride);
-}
-
+// It holds the elements negated, since tensor cores can only add.
 template <class T>
 class Tile {
  public:
-  // Zeros. Doubles lie as the tensor cores need them. With floats, lanes 1 apart share their rows and lanes 2
-  // apart their columns: shared memory serves 16-byte loads twice as fast in those two patterns.
+  // Zeros. The elements lie as the tensor cores need them. Without those, lanes 1 apart share their rows and
+  // lanes 2 apart their columns: shared memory serves 16-byte loads twice as fast in those two patterns.
   __device__ __forceinline__ Tile() {
     const unsigned t = threadIdx.x;
-    row_ = strip * ((sizeof(T) == 8 ? t % 4 : t / 2 % 2 + t / 16 % 2 * 2) + t / 64 * 4);
-    column_ = 4 * ((sizeof(T) == 8 ? t / 4 % 8 : t % 2 + t / 4 % 4 * 2) + t / 32 % 2 * 8);
+    row_ = strip * ((on_tensor_cores ? t % 4 : t / 2 % 2 + t / 16 % 2 * 2) + t / 64 * 4);
+    column_ = 4 * ((on_tensor_cores ? t / 4 % 8 : t % 2 + t / 4 % 4 * 2) + t / 32 % 2 * 8);
   }
 
-  // Calls visit(row, column, element) for each of this thread's elements.
+  // Calls visit(row, column, negated element) for each of this thread's elements.
   template <class Visit>
   __device__ __forceinline__ void for_each(Visit visit) {
 #pragma unroll
-    for (int i = 0; i < strip; ++i) {
-      Vec<T, 4> values = flipped(own_[i]);
-#pragma unroll
-      for (int j = 0; j < 4; ++j) visit(row_ + i, column_ + j, values[j]);
-      own_[i] = flipped(values);
-    }
+    for (int e = 0; e < strip * 4; ++e) visit(row_ + e / 4, column_ + e % 4, own_[e / 4][e % 4]);
   }
 
   // Past the matrix's edges, the tile is filled up from the identity.
   __device__ __forceinline__ void load(const Submatrix<const T>& from, bool diagonal) {
-    if (is_whole_tile(from)) {
+    if (from.has(tile_size - 1, tile_size - 1) && rows_are_aligned<4>(from.corner, from.stride)) {
 #pragma unroll
-      for (int i = 0; i < strip; ++i) own_[i] = flipped(load_vec<4>(&from.at(row_ + i, column_)));
+      for (int i = 0; i < strip; ++i) own_[i] = load_vec<4>(&from.at(row_ + i, column_));
     } else {
-      for_each(
-          [&](int i, int j, T& element) { element = from.has(i, j) ? from.at(i, j) : diagonal && i == j; });
+      for_each([&](int i, int j, T& own) { own = from.has(i, j) ? from.at(i, j) : diagonal && i == j; });
     }
+    for_each([](int /*i*/, int /*j*/, T& own) { own = -own; });
   }
 
-  // element[i][j] -= lefts[k][i] * rights[k][j], for some steps k. A tile of doubles also takes floats.
-  template <int steps, class Row>
-  __device__ __forceinline__ void subtract(const Row* lefts, const Row* rights) {
+  // element[i][j] -= lefts[k][i] * rights[k][j], for some steps k.
+  template <int steps>
+  __device__ __forceinline__ void subtract(const SharedRow<T>* lefts, const SharedRow<T>* rights) {
     if constexpr (on_tensor_cores) {
       subtract_on_tensor_cores<steps>(lefts, rights);
     } else {
@@ -70,43 +60,36 @@ class Tile {
         const auto l = load_vec<strip>(&lefts[k][row_]);
         const auto u = load_vec<4>(&rights[k][column_]);
 #pragma unroll
-        for (int e = 0; e < strip * 4; ++e) own_[e / 4][e % 4] -= T{l[e / 4]} * u[e % 4];
+        for (int e = 0; e < strip * 4; ++e) own_[e / 4][e % 4] += l[e / 4] * u[e % 4];
       }
     }
   }
 
-  // Copy out the strip of columns, or of rows, that starts at `first`.
+  // Copy out the negated strip of columns, or of rows, that starts at `first`.
   __device__ __forceinline__ void store_columns(unsigned first, Vec<T, strip>* to) const {
     if (column_ / strip * strip != first) return;
 #pragma unroll
-    for (int i = 0; i < strip; ++i) store_vec(&to[row_ + i][column_ % strip], flipped(own_[i]));
+    for (int i = 0; i < strip; ++i) store_vec(&to[row_ + i][column_ % strip], own_[i]);
   }
 
   __device__ __forceinline__ void store_rows(unsigned first, SharedRow<T>* to) const {
     if (row_ != first) return;
 #pragma unroll
-    for (int i = 0; i < strip; ++i) store_vec(&to[i][column_], flipped(own_[i]));
+    for (int i = 0; i < strip; ++i) store_vec(&to[i][column_], own_[i]);
   }
 
  private:
   static constexpr bool on_tensor_cores = sizeof(T) == 8 && BUILD_ARCH >= 80;
 
-  // Tensor cores add, so for them the tile is kept with its signs flipped. Flipping an operand instead would
-  // leave the compiler moving registers between the instruction's order and that of 16-byte stores, in the
-  // inner loop.
-  __device__ __forceinline__ static Vec<T, 4> flipped(Vec<T, 4> v) {
-    return on_tensor_cores ? Vec<T, 4>{-v[0], -v[1], -v[2], -v[3]} : v;
-  }
-
   // A warp has 32x32 elements. Which lines and steps count as which of the instruction's is free. This choice
   // (the instruction's rows are our columns) makes every load 16 bytes wide and free of bank conflicts.
-  template <int steps, class Row>
-  __device__ __forceinline__ void subtract_on_tensor_cores(const Row* lefts, const Row* rights) {
+  template <int steps>
+  __device__ __forceinline__ void subtract_on_tensor_cores(const SharedRow<T>* lefts,
+                                                           const SharedRow<T>* rights) {
     const unsigned g = threadIdx.x / 4 % 8, t = threadIdx.x % 4;
-    constexpr bool floats = sizeof lefts[0][0] == 4;
 #pragma unroll
     for (int four = 0; four < steps / 4; ++four) {
-      const unsigned k = four / 2 * 8 + (floats ? 2 * t + four % 2 : t % 2 + t / 2 * 4 + four % 2 * 2);
+      const unsigned k = four / 2 * 8 + t % 2 + t / 2 * 4 + four % 2 * 2;
       const auto l = load_vec<4>(&lefts[k][threadIdx.x / 64 * 32 + 4 * g]);
       const auto u = load_vec<4>(&rights[k][column_]);
 #pragma unroll

@@ -3,9 +3,12 @@
 #pragma once
 
 #include "dataflow.h"
-#include "slab_loader.h"
+#include "gemm/loaders/predicated.h"
 #include "strip.h"
 
+#ifndef LATE //X
+#define LATE 0 //X
+#endif //X
 // The two factors: in each step, an element loses left[step][its row] * right[step][its column].
 enum Side { left, right };
 
@@ -33,15 +36,15 @@ class TileWorker {
         below_(kind == Kind::solve || (kind == Kind::lu && task.row > task.column)),
         diagonal_(!below_ && task.row == task.column),
         own_(task.stage * tile_size),
-        steps_(min(tile_size, job.steps - task.stage * tile_size)),
-        lefts_(lefts, task.row),
-        rights_(rights, task.column),
+        steps_(min(tile_size, ceil_div(job.steps - task.stage * tile_size, slab) * slab)),
+        lefts_{lefts.tile(task.row, 0)},
+        rights_{rights.tile(task.column, 0)},
         output_(job.output.from(task.row * tile_size, task.column * tile_size)) {
-    const PackedFactor<T> mine = my_side() == left ? lefts : rights;
-    published_ = mine.values + mine.offset(task.stage, below_ ? task.row : task.column) + my_line();
+    published_ = (my_side() == left ? lefts_.band : rights_.band) + own_ * tile_size + my_line();
+    load(0);
     tile_.load(job.input.from(task.row * tile_size, task.column * tile_size), diagonal_);
     if constexpr (cholesky) {
-      r_ = job.r.values + job.r.offset(task.stage, task.column);
+      r_ = job.r.tile(task.column, task.stage);
       mirror_ = job.output.from(task.column * tile_size, task.row * tile_size).corner;
 
       // Raising the diagonal by a little more than the Gram matrix's own rounding keeps the pivots positive,
@@ -52,14 +55,17 @@ class TileWorker {
   }
 
   __device__ __forceinline__ void run() {
-    subtract_earlier_steps();
-    if (diagonal_) {
-      take_own_steps<true, true>();
-    } else if (below_) {
-      take_own_steps<true, false>();
-    } else {
-      take_own_steps<false, true>();
+#pragma unroll 1
+    for (unsigned step = 0; step < own_; step += slab) {
+      poll_until([&] { return lefts_.next.has_come() & rights_.next.has_come(); }, [&] { lefts_.load(), rights_.load(); });
+      lefts_.store(factor(left, step));
+      rights_.store(factor(right, step));
+      load(step + slab);  // after the barrier, the compiler would put it off until late in the arithmetic
+      __syncthreads();
+      tile_.template subtract<slab>(factor(left, step), factor(right, step));
     }
+    if (diagonal_) return take_own_steps<right, true>();
+    below_ ? take_own_steps<left, false>() : take_own_steps<right, false>();
   }
 
  private:
@@ -78,125 +84,84 @@ class TileWorker {
     if (step < own_ || below_) rights_.load();
   }
 
-  __device__ __forceinline__ void subtract_earlier_steps() {
-    load(0);
-#pragma unroll 1
-    for (unsigned step = 0; step < own_; step += slab) {
-      while (lefts_.highest_bits(rights_.highest_bits()) == sentinel) {
-        lefts_.load();
-        rights_.load();
-      }
-      lefts_.store(factor(left, step), step + slab);
-      rights_.store(factor(right, step), step + slab);
-      __syncthreads();
-      load(step + slab);
-      tile_.template subtract<slab>(factor(left, step), factor(right, step));
-    }
-  }
-
-  template <bool makes_left, bool makes_right>
+  // A tile makes the factor on one `side`. On the diagonal LU makes both, and Cholesky's are one and the same.
+  template <Side side, bool diagonal>
   __device__ __forceinline__ void take_own_steps() {
-    constexpr bool diagonal = makes_left && makes_right;
+    constexpr bool both = diagonal && !cholesky;
+    SlabLoader<T>& other = side == left ? rights_ : lefts_;
+    unsigned step = 0;
 #pragma unroll 1
-    for (unsigned step = 0;; step += strip) {
-      if (!diagonal && step % slab == 0)
-        receive(makes_left ? rights_ : lefts_, makes_left ? right : left, step);
-      if (makes_left && !cholesky) tile_.store_columns(step, shared_.strip_columns);
-      if (makes_right) tile_.store_rows(step, shared_.strip_rows);
+    for (;; step += strip) {
+      if (!diagonal && step % slab == 0) {
+        poll_until([&] { return other.next.has_come(); }, [&] { other.load(); });
+        other.store(factor(side == left ? right : left, step));
+      } else if (!diagonal && step + strip < steps_) {
+        other.load();  // any sooner, and the next slab would seldom be there
+      }
+      if (side == left || both) tile_.store_columns(step, shared_.strip_columns);
+      if (side == right) tile_.store_rows(step, shared_.strip_rows);
       __syncthreads();
-      if (my_side() == left) {
-        if (makes_left) finish_line<left, diagonal>(step);
-      } else if (makes_right) {
-        finish_line<right, diagonal>(step);
+      if (my_side() == side) {
+        finish_line<side, diagonal>(step);
+      } else if (both) {
+        finish_line<left, diagonal>(step);
+      } else if (step > 0 && !(LATE && kind == Kind::lu && ring == tile_size)) {
+        store<side, diagonal>(step - strip);
       }
       __syncthreads();
       if (step + strip >= steps_) break;
-      tile_.template subtract<strip>(factor(left, step), factor(right, step));
-      if (ring < tile_size && step + strip == ring) store<makes_left, makes_right>(0);
+      tile_.template subtract<strip>(factor(diagonal && cholesky ? right : left, step), factor(right, step));
+      if (both && ring < tile_size && step + strip == ring) store_both(step);
     }
-    store<makes_left, makes_right>((steps_ - 1) / ring * ring);
-  }
-
-  __device__ __forceinline__ void receive(SlabLoader<T>& loader, Side side, unsigned step) {
-    while (loader.highest_bits() == sentinel) loader.load();
-    loader.store(factor(side, step), step + slab);
-    if (step + slab < steps_) loader.load();
+    if (both) return store_both(step);
+    if (LATE && kind == Kind::lu && ring == tile_size) { _Pragma("unroll 1") for (unsigned s = my_side() * strip; s <= step; s += 2 * strip) store<side, diagonal>(s); return; } //X
+    if (my_side() != side) store<side, diagonal>(step);
   }
 
   // Lines that lie before the strip's pivots give nonsense, which only ever reaches finished elements.
-  // Cholesky's two factors are one and the same, so only the right one is published.
   template <Side side, bool diagonal>
   __device__ __forceinline__ void finish_line(unsigned step) {
-    constexpr bool is_column = side == right || cholesky;
-    Vec<T, strip> line;
-    if (is_column) {
+    Vec<T, strip> line = shared_.strip_columns[side == left ? my_line() : 0];
 #pragma unroll
-      for (int k = 0; k < strip; ++k) line[k] = shared_.strip_rows[k][my_line()];
-    } else {
-      line = shared_.strip_columns[my_line()];
-    }
+    for (int k = 0; k < strip; ++k) line[k] = -(side == left ? line[k] : shared_.strip_rows[k][my_line()]);
     if (diagonal) {
-      factor_strip<is_column, cholesky>(line, shared_.strip_rows, step);
+      factor_strip<side == right, cholesky>(line, shared_.strip_rows, step);
     } else {
-      solve_strip<is_column || kind == Kind::solve>(line, factor(is_column ? left : right, step), step);
+      solve_strip<side == right || kind == Kind::solve>(line, factor(side == left ? right : left, step), step);
     }
-
-    const bool has_readers = cholesky ? side == right : kind == Kind::lu || output_.columns > tile_size;
 #pragma unroll
     for (int k = 0; k < strip; ++k) {
       factor(side, step)[k][my_line()] = line[k];
-      if (has_readers) publish(published_ + k * tile_size, line[k]);
+      if (kind != Kind::solve || output_.columns > tile_size) publish(published_ + k * tile_size, line[k]);
     }
     published_ += strip * tile_size;
   }
 
-  // Copies the ring's steps, of which `first` is the oldest, to the output.
-  template <bool makes_left, bool makes_right>
-  __device__ __forceinline__ void store(unsigned first) const {
-    if constexpr (cholesky) {
-      store_r(first);
-    } else {
-      if (makes_left) store_side<left, makes_right>(first);
-      if (makes_right) store_side<right, makes_left>(first);
-    }
-  }
-
-  // A thread takes four neighbours in a row, so that a warp writes whole sectors.
+  // Half of the threads copy a strip from the ring to the output. Neighbours take neighbours in a row.
   template <Side side, bool diagonal>
-  __device__ __forceinline__ void store_side(unsigned first) const {
-    const unsigned t = threadIdx.x;
-    const bool whole = !diagonal && is_whole_tile(output_);
-#pragma unroll 2
-    for (unsigned step = first; step < min(first + ring, steps_); step += strip) {
-      const int i = side == left ? t / 2 : step + t / 16, j = side == left ? step + t % 2 * 4 : t % 16 * 4;
-      Vec<T, 4> values;
+  __device__ __forceinline__ void store(unsigned step) const {
+    constexpr int down = side == left ? strip : 1;
+    const int k = my_line() % strip, top = side == left ? my_line() / strip : step, j = side == left ? step + k : my_line();
+    const int rows = j < output_.columns ? output_.rows : 0;
+    real values[strip];
 #pragma unroll
-      for (int e = 0; e < 4; ++e)
-        values[e] = side == left ? factor(left, j)[e][i] : factor(right, i)[0][j + e];
-      if (whole) {
-        store_vec(&output_.at(i, j), values);
-        continue;
-      }
+    for (int e = 0; e < strip; ++e) values[e] = side == left ? factor(left, step)[k][top + e * down] : factor(right, step)[e][j];
 #pragma unroll
-      for (int e = 0; e < 4; ++e) {
-        if (output_.has(i, j + e) && (!diagonal || (j + e <= i) == (side == left)))
-          output_.at(i, j + e) = values[e];
-      }
+    for (int e = 0; e < strip; ++e) {
+      const int i = top + e * down;
+      const bool is_mine = !diagonal || (side == left ? j <= i : cholesky ? j >= i : j > i);
+      store_if(i < rows && (is_mine || cholesky), &output_.at(i, j), is_mine ? values[e] : 0);
+      // R goes to the solve too, and the output's tile across the diagonal gets zeros.
+      if (cholesky) publish(r_ + i * tile_size + j, values[e]);
+      if (cholesky && !diagonal) store_if(i < output_.columns, mirror_ + i * output_.stride + j, real{0});
     }
   }
 
-  // R goes to the solve and to the output, whose tile across the diagonal gets zeros.
-  __device__ __forceinline__ void store_r(unsigned first) const {
-    const int j = my_line();
-#pragma unroll 4
-    for (int row = 0; row < ring; row += 2) {
-      const int i = first + row + my_side();
-      const bool inside = output_.has(i, j);
-      const real value = inside && (!diagonal_ || i <= j) ? factor(right, i)[0][j] : diagonal_ && i == j;
-      publish(r_ + i * tile_size + j, value);
-      if (inside) output_.at(i, j) = value;
-      if (!diagonal_ && i < output_.columns) mirror_[i * output_.stride + j] = 0;
-    }
+  // With no idle threads, this waits until the ring is full, so as not to hold up the pivots.
+  __device__ __forceinline__ void store_both(unsigned last) const {
+#pragma unroll 1
+    for (unsigned step = last / ring * ring; step <= last; step += strip)
+      my_side() == left ? store<left, true>(step) : store<right, true>(step);
   }
 
   Shared& shared_;
