@@ -41,8 +41,9 @@ std::vector<const Candidate*> candidates_for(const Product& p, Cores cores, size
   return able;
 }
 
-void launch(const Product& p, const Candidate& candidate, const Schedule& schedule, cudaStream_t stream) {
+void launch(Product p, const Candidate& candidate, const Schedule& schedule, cudaStream_t stream) {
   const ProductKernel& kernel = candidate.kernel;
+  if (!schedule.triangle) p.symmetry = Symmetry::none;
   if constexpr (BUILD_ARCH >= 75 && sizeof(real) == 4) {
     if (kernel.method == Method::split_beforehand) launch_split(p, schedule, !kernel.follows_split, stream);
   }

@@ -36,10 +36,9 @@ class ChunkCopy {
   }
 
   __device__ __forceinline__ void finish() const {
-    if constexpr (BUILD_ARCH >= 80) {
-      __pipeline_commit();
-      __pipeline_wait_prior(0);
-    } else {
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    if constexpr (BUILD_ARCH < 80) {
 #pragma unroll
       for (int chunk = first; chunk < 8; chunk += jump) to_[chunk * tile_threads] = held_[chunk];
     }
@@ -157,15 +156,8 @@ bool split_pays() {
   return gpu.major == 7 ? gpu.l2CacheSize > 2 << 20 : std::strstr(gpu.name, "GeForce") == nullptr;
 }
 
-const KernelEntry entry({"gemm.f16_large",
-                         split_pays,
-                         split_lines,
-                         split_lines,
-                         split_depth,
-                         tile_threads,
-                         2 * sizeof(SplitValues),
-                         1,
-                         {mma_f16_product, mma_f16_product, mma_f16_product},
-                         Method::split_beforehand});
+const std::array any_layout{mma_f16_product, mma_f16_product, mma_f16_product};
+const KernelEntry entry({"gemm.f16_large", split_pays, split_lines, split_lines, split_depth, tile_threads,
+                         2 * sizeof(SplitValues), 1, any_layout, Method::split_beforehand});
 
 }  // namespace

@@ -6,30 +6,21 @@ NEEDS(sm_80, double);
 
 namespace {
 
-struct F64Warp : MmaWarp<4> {
+struct F64 {
   static constexpr Method method = Method::whole_doubles;
+  static constexpr int slice = 4;
 
-  __device__ __forceinline__ void multiply(const Slice& values) {
-#pragma unroll
-    for (int v = 0; v < 8; ++v) {
-      const int i = v / 4, j = v % 4;
-      double d[4] = {at(i, j, 0), at(i, j, 1), at(i, j, 2), at(i, j, 3)};
-      mma_m16n8k4_f64(d, values.a[i].at[0][0], values.a[i].at[1][0], values.b[j / 2].at[j % 2][0]);
-#pragma unroll
-      for (int e = 0; e < 4; ++e) at(i, j, e) = d[e];
-    }
+  __device__ __forceinline__ static void add(double (&d)[4], const Fragment<4>& a, const double (&b)[1]) {
+    mma_m16n8k4_f64(d, a.at[0][0], a.at[1][0], b[0]);
   }
 };
 
-// 64x64. An SM holds several blocks, so one multiplies while another waits for its first tiles or writes.
-using Large = Shape<F64Warp, 2, 2, 1, 16, 3, 4>;
-
-// With about one tile for each SM, more warps share out its depth. With fewer still, the tiles are 64x32.
-using Medium = Shape<F64Warp, 2, 2, 2, 32, 3, 2>;
-using Small = Shape<F64Warp, 2, 1, 4, 32, 4, 1>;
-
-const KernelEntry large(pipelined_kernel<Large>("gemm.f64_large", on_data_centre_gpu));
-const KernelEntry medium(pipelined_kernel<Medium>("gemm.f64_medium", on_data_centre_gpu));
-const KernelEntry small(pipelined_kernel<Small>("gemm.f64_small", on_data_centre_gpu));
+// These kernels draw so much power that the clock drops, and it drops least with the largest tile. Of smaller
+// ones an SM holds several, so one block multiplies while another waits for its first tiles or writes.
+const KernelEntry variants[] = {
+    pipelined<Shape<MmaWarp<F64, 4, 2>, 2, 4, 1, 16, 4, 1>>("gemm.f64_large"),   // 128x128
+    pipelined<Shape<MmaWarp<F64, 2, 2>, 4, 2, 1, 16, 3, 2>>("gemm.f64_medium"),  // 128x64
+    pipelined<Shape<MmaWarp<F64, 2, 2>, 2, 2, 1, 16, 3, 4>>("gemm.f64_small"),   // 64x64
+    pipelined<Shape<MmaWarp<F64, 1, 2>, 2, 1, 2, 32, 4, 3>>("gemm.f64_tiny")};   // 32x32
 
 }  // namespace

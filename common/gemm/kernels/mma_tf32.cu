@@ -8,38 +8,30 @@ NEEDS(sm_80, float);
 
 namespace {
 
-struct Tf32Warp : MmaWarp<16> {
+struct Tf32 {
   static constexpr Method method = Method::split_in_each_step;
+  static constexpr int slice = 16;
 
-  __device__ __forceinline__ void multiply(const Slice& values) {
+  // Once the loop around this is unrolled, the compiler splits each value only once.
+  __device__ __forceinline__ static void add(float (&d)[4], const Fragment<16>& rows,
+                                             const float (&column)[4]) {
+    const Tf32Parts a[2] = {split_to_tf32(rows, 0), split_to_tf32(rows, 1)}, b(column);
+    // Tensor cores round toward zero. So the small products go first, and the long sum is kept outside them.
+    float products[4] = {};
 #pragma unroll
-    for (int v = 0; v < 8; ++v) {
-      // Once this loop is unrolled, the compiler splits each value only once.
-      const int i = v / 4, j = v % 4;
-      const Tf32Parts a[2] = {split_to_tf32(values.a[i], 0), split_to_tf32(values.a[i], 1)};
-      const Tf32Parts b(values.b[j / 2].at[j % 2]);
-      // Tensor cores round toward zero. So the small products go first, and the long sum is kept outside
-      // them.
-      float products[4] = {};
-#pragma unroll
-      for (int k = 0; k < 2; ++k) {
-        mma_m16n8k8_tf32(products, a[k].low, b.high[2 * k], b.high[2 * k + 1]);
-        mma_m16n8k8_tf32(products, a[k].high, b.low[2 * k], b.low[2 * k + 1]);
-      }
-#pragma unroll
-      for (int k = 0; k < 2; ++k) mma_m16n8k8_tf32(products, a[k].high, b.high[2 * k], b.high[2 * k + 1]);
-#pragma unroll
-      for (int e = 0; e < 4; ++e) at(i, j, e) += tf32_product_weight * products[e];
+    for (int k = 0; k < 2; ++k) {
+      mma_m16n8k8_tf32(products, a[k].low, b.high[2 * k], b.high[2 * k + 1]);
+      mma_m16n8k8_tf32(products, a[k].high, b.low[2 * k], b.low[2 * k + 1]);
     }
+#pragma unroll
+    for (int k = 0; k < 2; ++k) mma_m16n8k8_tf32(products, a[k].high, b.high[2 * k], b.high[2 * k + 1]);
+#pragma unroll
+    for (int e = 0; e < 4; ++e) d[e] += tf32_product_weight * products[e];
   }
 };
 
-// 64x64; and 64x32 with the warps sharing out the depth, for products that have too few tiles to fill the
-// SMs.
-using Thin = Shape<Tf32Warp, 2, 2, 1, 32, 3, 3>;
-using Small = Shape<Tf32Warp, 2, 1, 4, 64, 3, 1>;
-
-const KernelEntry thin(pipelined_kernel<Thin>("gemm.tf32_thin", on_data_centre_gpu));
-const KernelEntry small(pipelined_kernel<Small>("gemm.tf32_small", on_data_centre_gpu));
+// 64x64; and 64x32 with the warps sharing out the depth, for products with too few tiles to fill the SMs.
+const KernelEntry variants[] = {pipelined<Shape<MmaWarp<Tf32, 2, 2>, 2, 2, 1, 32, 3, 3>>("gemm.tf32_thin"),
+                                pipelined<Shape<MmaWarp<Tf32, 2, 2>, 2, 1, 4, 64, 3, 1>>("gemm.tf32_small")};
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "device/vec.h"
 #include "gemm/scheduler/schedule.h"
+#include "ptx/cp_async.h"
 
 // Whether both operands can be copied 16 bytes at a time.
 __device__ __forceinline__ bool fits_vecs(const Product& p) {
@@ -14,17 +15,14 @@ __device__ __forceinline__ bool fits_vecs(const Product& p) {
   return fits(p.a, p.m) && fits(p.b, p.n);
 }
 
-template <class TileOfA, class TileOfB>
-struct Stage {
-  TileOfA a;
-  TileOfB b;
-};
-
 // Steps count from the task's first. Past its last, the operands seem to end, so nothing more is read.
 template <class LoaderOfA, class LoaderOfB, int depth, int count>
 class Stages {
  public:
-  using Buffer = Stage<typename LoaderOfA::Tile, typename LoaderOfB::Tile>;
+  struct Buffer {
+    typename LoaderOfA::Tile a;
+    typename LoaderOfB::Tile b;
+  };
 
   __device__ Stages(void* ring, const Product& p, const Task& task, int term)
       : steps(task.end_step - task.first_step),
@@ -35,18 +33,18 @@ class Stages {
 
   __device__ Buffer& operator[](unsigned step) const { return ring_[step % count]; }
 
-  // A step's loads are started for a, and then for b.
+  // A step's loads are started for a, and then for b. Those by cp.async become one group.
   __device__ __forceinline__ void start_a(unsigned step) { a_.start((*this)[step].a, first_k(step)); }
   __device__ __forceinline__ void start_b(unsigned step) {
     b_.start((*this)[step].b, first_k(step));
-    LoaderOfB::commit();
+    __pipeline_commit();
   }
 
   // Waits until the whole block has a step's tiles, when `ahead` later steps have been started.
-  template <int ahead>
+  template <int ahead, bool may_adjust = !LoaderOfA::takes_rows>
   __device__ __forceinline__ void finish(unsigned step) {
-    LoaderOfA::template wait<ahead>();
-    if (!LoaderOfA::takes_rows && step < steps) {
+    __pipeline_wait_prior(ahead);
+    if (may_adjust && step < steps) {
       a_.adjust((*this)[step].a, first_k(step));
       b_.adjust((*this)[step].b, first_k(step));
     }
@@ -57,7 +55,7 @@ class Stages {
 
   // After this, the buffers are free for other uses.
   __device__ __forceinline__ void drain() {
-    LoaderOfA::template wait<0>();
+    __pipeline_wait_prior(0);
     __syncthreads();
   }
 

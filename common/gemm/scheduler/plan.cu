@@ -11,6 +11,8 @@ namespace {
 struct CommonCosts {
   const double& launch_gap_us = tuned("gemm.launch_gap_us");  // where dependent launches are not to be had
   const double& part_share = tuned("gemm.part_share");  // of task_us, when a task only leaves partial sums
+  const double& uneven_share = tuned("gemm.uneven_share");
+  const double& sm_75_factor = tuned("gemm.sm_75_factor");  // its mma instructions have half the depth
   const double& cluster_sum_us = tuned("gemm.cluster_sum_us");
   const double& add_parts_us = tuned("gemm.add_parts.start_us");
   const double& part_us = tuned("gemm.add_parts.part_us");
@@ -35,20 +37,23 @@ double products_us(const Product& p, const Candidate& c, const Schedule& s) {
   const auto is_awkward = [](const Operand& operand) {
     return operand.adjustments != nullptr || operand.stride % vec_size != 0;
   };
-  const double step_us = c.step_us + c.awkward_us * (is_awkward(p.a) + is_awkward(p.b)) / 2;
+  const CommonCosts& all = common();
+  const double step_us = c.step_us * (BUILD_ARCH == 75 && c.kernel.splits() ? all.sm_75_factor : 1) +
+                         c.awkward_us * (is_awkward(p.a) + is_awkward(p.b)) / 2;
   // The busiest SM decides.
   const auto time_of = [&](int tasks, int steps, double writing) {
     const int per_sm = ceil_div(tasks, c.sms);
     return (per_sm * step_us + (per_sm % c.kernel.blocks_per_sm == 1 ? c.alone_us : 0)) * steps * p.terms() +
            per_sm * c.task_us * writing;
   };
-  const int sides = p.is_symmetric() ? 2 : 1, pieces = s.cut_tiles * s.parts,
-            steps = ceil_div(s.steps, s.parts);
-  const double whole = c.start_us + time_of(s.whole_tiles, s.steps, sides);
+  const int sides = s.triangle ? 2 : 1, pieces = s.cut_tiles * s.parts, steps = ceil_div(s.steps, s.parts);
+  double whole = c.start_us + time_of(s.whole_tiles, s.steps, sides);
   if (s.cut_tiles == 0) return whole;
+  // If whole tiles and parts start together, some SM often gets one whole tile more than its share.
+  if (s.whole_tiles > 0 && s.whole_tiles < c.sms * c.kernel.blocks_per_sm)
+    whole += all.uneven_share * c.step_us * s.steps * p.terms();
 
   // Someone has to add up the parts: a cluster, or one more launch.
-  const CommonCosts& all = common();
   if (s.in_clusters) return whole + time_of(pieces, steps, 1) + all.cluster_sum_us;
   const double tiles_per_sm = s.cut_tiles * (s.tile_rows / 128.0) * (s.tile_columns / 128.0) / c.sms;
   return whole + time_of(pieces, steps, all.part_share) + all.launch_us() + all.add_parts_us +
@@ -112,6 +117,15 @@ Plan plan_product(const Product& p, const Candidate& c) {
     const double us = products_us(p, c, s);
     if (us < best.microseconds) best = {s, us};
   };
+
+  // With few tiles, all of a square is quicker than a triangle and its mirror image. But split values would
+  // not give the same bits on both sides.
+  if (p.symmetry == Symmetry::own && !c.kernel.splits()) {
+    Schedule square = s;
+    square.triangle = false;
+    square.whole_tiles = s.tiles_down * s.tiles_across;
+    if (const double us = products_us(p, c, square); us < best.microseconds) best = {square, us};
+  }
 
   const int places = c.sms * c.kernel.blocks_per_sm;
   const int most_pieces = min(2 * places, partial_sums_size(c.sms) / (s.tile_rows * s.tile_columns));
