@@ -1,17 +1,15 @@
 // A pipeline, so that no block stands waiting. Blocks stay on the GPU and take their tiles in rounds. A block
 // packs a tile's kept values in shared memory, publishes their count, and starts loading its next tile. Only
 // a round later does it ask for the others' counts, which have long arrived, and write the values out.
-#include <cooperative_groups.h>
-
 #include "compact.h"
 #include "device/grid_sync.h"
 #include "device/scan.h"
 #include "device/vec.h"
 #include "ptx/prefetch.h"
 
-constexpr int vecs = 4, share = vecs * vec_size,
-              warp_values = warp_size * share;  // of a thread, and of a warp
-constexpr int lag = 2;                          // rounds from counting a tile to writing it
+constexpr int vecs = 4, share = vecs * vec_size;  // of a thread
+constexpr int warp_values = warp_size * share;
+constexpr int lag = 2;  // rounds from counting a tile to writing it
 
 __device__ __forceinline__ static void load_tile(Vec<> (&values)[vecs], Compact p, int which) {
   constexpr int step = warp_size * vec_size;
@@ -48,10 +46,11 @@ __device__ __forceinline__ static int pack(const Vec<> (&values)[vecs], real* pa
 }
 
 // counts[t] is negative until tile t has been counted. There are no more blocks than a block has threads.
-__global__ static void __launch_bounds__(512, 2) compact_tuned(Compact p, int tiles, volatile int* counts) {
+__global__ static void __launch_bounds__(512, 2)
+    compact_tuned(Compact p, int tiles, volatile int* counts, unsigned* arrivals, unsigned launches) {
   extern __shared__ real packed[];  // [warp][lag + 1][warp_values]
-  __shared__ int3
-      of_warp[2][warp_size];  // kept by it now; the old round's counts before this block; all of them
+  // What a warp keeps now; the old round's counts before this block; and all of them.
+  __shared__ int3 of_warp[2][warp_size];
   const int lane = threadIdx.x % warp_size, warp = threadIdx.x / warp_size, blocks = gridDim.x;
   const auto buffer = [&](int round) {
     return &packed[(warp * (lag + 1) + round % (lag + 1)) * warp_values];
@@ -60,7 +59,8 @@ __global__ static void __launch_bounds__(512, 2) compact_tuned(Compact p, int ti
   Vec<> values[vecs];
   load_tile(values, p, blockIdx.x);
   for (int t = blockIdx.x + threadIdx.x * blocks; t < tiles; t += blockDim.x * blocks) counts[t] = -1;
-  cooperative_groups::this_grid().sync();
+  block_arrive(arrivals);
+  block_wait_for(arrivals, launches * blocks);  // nobody clears it between launches
 
   int written = 0;                               // by all rounds so far
   int kept[lag + 1] = {}, before[lag + 1] = {};  // by this warp and by those before it, 0 to `lag` rounds ago
@@ -71,7 +71,7 @@ __global__ static void __launch_bounds__(512, 2) compact_tuned(Compact p, int ti
     if (ahead < p.n) prefetch(p.x + ahead);
     kept[0] = mine < tiles ? pack(values, buffer(round)) : 0;
     if (mine + blocks < tiles) load_tile(values, p, mine + blocks);
-    while (count < 0) count = counts[other];
+    poll_until([&] { return count >= 0; }, [&] { count = counts[other]; });
     int3 sums{kept[0], 0, 0};
     if (warp * warp_size < blocks)
       sums = {kept[0], warp_sum(threadIdx.x < blockIdx.x ? count : 0), warp_sum(count)};
@@ -105,5 +105,9 @@ PREPARED_RUNG(Compact p, Setup& setup) {
   const int tiles = ceil_div(p.n, warps * warp_values);
   const int blocks = min(tiles, min(threads, setup.resident_blocks(compact_tuned, threads, bytes)));
   int* const counts = setup.scratch<int>(tiles);
-  return [=] { launch_cooperative(compact_tuned, blocks, threads, bytes, p, tiles, counts); };
+  unsigned* const arrivals = setup.scratch<unsigned>(1);
+  CUDA_CHECK(cudaMemset(arrivals, 0, sizeof *arrivals));
+  return [=, launches = 0U]() mutable {
+    launch_cooperative(compact_tuned, blocks, threads, bytes, p, tiles, counts, arrivals, ++launches);
+  };
 }

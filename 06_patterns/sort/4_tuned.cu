@@ -2,7 +2,7 @@
 // afterwards (../shared/tile_sort.h). The look-back asks several tiles at once, and the first count has no
 // bank conflicts. A few keys are sorted by a single block.
 #include "../shared/tile_sort.h"
-#include "device/vec.h"
+#include "device/grid_sync.h"
 #include "ptx/dependent_launch.h"
 #include "sort.h"
 
@@ -49,17 +49,21 @@ __global__ void __launch_bounds__(count_threads)
 
 // Where this tile's first key with this thread's digit goes. `status` points at that digit's word of tile 0.
 __device__ int look_back(const volatile unsigned* status) {
-  int before = 0;
-  for (int other = blockIdx.x - 1;;) {
+  int before = 0, other = blockIdx.x - 1;
+  bool has_prefix = false;
+  const auto look = [&] {
     unsigned words[looks];
 #pragma unroll
     for (int k = 0; k < looks; ++k) words[k] = status[max(other - k, 0) * digits];
 #pragma unroll
     for (int k = 0; k < looks && words[k] != 0; ++k, --other) {
-      if (words[k] >= is_prefix) return before + (words[k] - is_prefix);
-      before += words[k] - is_count;
+      has_prefix = words[k] >= is_prefix;
+      before += words[k] - (has_prefix ? is_prefix : is_count);
+      if (has_prefix) return;
     }
-  }
+  };
+  poll_until([&] { return has_prefix; }, look);
+  return before;
 }
 
 // A block takes its tile from blockIdx and not from a ticket, which saves a trip to the L2 before its first

@@ -6,9 +6,6 @@
 #include "gemm/loaders/predicated.h"
 #include "strip.h"
 
-#ifndef LATE //X
-#define LATE 0 //X
-#endif //X
 // The two factors: in each step, an element loses left[step][its row] * right[step][its column].
 enum Side { left, right };
 
@@ -57,7 +54,8 @@ class TileWorker {
   __device__ __forceinline__ void run() {
 #pragma unroll 1
     for (unsigned step = 0; step < own_; step += slab) {
-      poll_until([&] { return lefts_.next.has_come() & rights_.next.has_come(); }, [&] { lefts_.load(), rights_.load(); });
+      poll_until([&] { return lefts_.next.has_come() & rights_.next.has_come(); },
+                 [&] { lefts_.load(), rights_.load(); });
       lefts_.store(factor(left, step));
       rights_.store(factor(right, step));
       load(step + slab);  // after the barrier, the compiler would put it off until late in the arithmetic
@@ -84,7 +82,8 @@ class TileWorker {
     if (step < own_ || below_) rights_.load();
   }
 
-  // A tile makes the factor on one `side`. On the diagonal LU makes both, and Cholesky's are one and the same.
+  // A tile makes the factor on one `side`. On the diagonal LU makes both, and Cholesky's are one and the
+  // same.
   template <Side side, bool diagonal>
   __device__ __forceinline__ void take_own_steps() {
     constexpr bool both = diagonal && !cholesky;
@@ -105,7 +104,7 @@ class TileWorker {
         finish_line<side, diagonal>(step);
       } else if (both) {
         finish_line<left, diagonal>(step);
-      } else if (step > 0 && !(LATE && kind == Kind::lu && ring == tile_size)) {
+      } else if (step > 0) {
         store<side, diagonal>(step - strip);
       }
       __syncthreads();
@@ -114,7 +113,6 @@ class TileWorker {
       if (both && ring < tile_size && step + strip == ring) store_both(step);
     }
     if (both) return store_both(step);
-    if (LATE && kind == Kind::lu && ring == tile_size) { _Pragma("unroll 1") for (unsigned s = my_side() * strip; s <= step; s += 2 * strip) store<side, diagonal>(s); return; } //X
     if (my_side() != side) store<side, diagonal>(step);
   }
 
@@ -127,7 +125,8 @@ class TileWorker {
     if (diagonal) {
       factor_strip<side == right, cholesky>(line, shared_.strip_rows, step);
     } else {
-      solve_strip<side == right || kind == Kind::solve>(line, factor(side == left ? right : left, step), step);
+      solve_strip<side == right || kind == Kind::solve>(line, factor(side == left ? right : left, step),
+                                                        step);
     }
 #pragma unroll
     for (int k = 0; k < strip; ++k) {
@@ -141,11 +140,13 @@ class TileWorker {
   template <Side side, bool diagonal>
   __device__ __forceinline__ void store(unsigned step) const {
     constexpr int down = side == left ? strip : 1;
-    const int k = my_line() % strip, top = side == left ? my_line() / strip : step, j = side == left ? step + k : my_line();
+    const int k = my_line() % strip, top = side == left ? my_line() / strip : step,
+              j = side == left ? step + k : my_line();
     const int rows = j < output_.columns ? output_.rows : 0;
     real values[strip];
 #pragma unroll
-    for (int e = 0; e < strip; ++e) values[e] = side == left ? factor(left, step)[k][top + e * down] : factor(right, step)[e][j];
+    for (int e = 0; e < strip; ++e)
+      values[e] = side == left ? factor(left, step)[k][top + e * down] : factor(right, step)[e][j];
 #pragma unroll
     for (int e = 0; e < strip; ++e) {
       const int i = top + e * down;

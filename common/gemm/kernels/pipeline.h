@@ -5,9 +5,8 @@
 // The arithmetic comes from a Warp type, which has:
 //   rows, columns, corner, sums, Layout     its piece of the result (see epilogue/writer.h)
 //   band_rows, band_padding                 how that passes through shared memory at the end
-//   Loader, method, runs_here               how its operands get there, what multiplies them, and on which
-//   GPUs slice, read(tiles, k), multiply(read)   the depth that it reads into registers and multiplies at a
-//   time
+//   Loader, method, runs_here               how its operands get there, what multiplies them, and where
+//   slice, read(tiles, k), multiply(read)   the depth that it reads into registers and multiplies at a time
 #pragma once
 
 #include "gemm/epilogue/through_shared.h"

@@ -4,6 +4,7 @@
 // producer fills a ring of stages by TMA, and two consumer warpgroups each multiply 64 rows of the tile,
 // straight from shared memory. Nobody waits for the whole block, so one consumer keeps the tensor cores busy
 // while the other adds up or writes.
+#include "device/grid_sync.h"
 #include "gemm/epilogue/cluster_sum.h"
 #include "gemm/kernels/kernel.h"
 #include "gemm/split/fp16_sums.h"
@@ -43,16 +44,18 @@ __device__ __forceinline__ void produce(Shared& shared, const Product& p, const 
     for (int round = task.first_step << shift, end = task.end_step << shift; round < end;) {
       const int mine = min(round + lane, end - 1), term = mine & shift, step = mine >> shift;
       const SplitTile *const a = split.left(task, term) + step, *const b = split.right(task, term) + step;
-      bool ready = round + lane < end;
+      int count = min(end - round, warp_size);
       if (schedule.beside_split) {
         const volatile unsigned &of_a = a->bands_done, &of_b = b->bands_done;
-        ready &= of_a + of_b == 2 * tile_bands;
+        unsigned ready = 0;  // a bit for each lane
+        poll_until([&] { return ready & 1; },
+                   [&] { ready = __ballot_sync(all_lanes, of_a + of_b == 2 * tile_bands); });
+        count = min(count, __clz(__brev(~ready)));
         __threadfence();
         fence_proxy_async_global();
       } else {
         wait_for_earlier_kernels();  // the consumers wait for these copies, and so for those kernels too
       }
-      const int count = __clz(__brev(~__ballot_sync(all_lanes, ready)));
 #pragma unroll 1
       for (int turn = 0; turn < count; ++turn, ++round, ++filled) {
         const int stage = filled % stages;
