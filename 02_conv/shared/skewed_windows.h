@@ -1,8 +1,7 @@
 // Register windows with 16-byte loads and stores, whatever the length of a row or a plane.
 //
 // conv2d/4_any_width.cu shows the idea: the array is cut into rows of whole Vecs, and the filter leans over
-// by the difference from the true length, the skew. Planes are cut in the same way. Each skew has its own
-// kernel.
+// by the difference from the true length, the skew. Planes are cut alike. Each skew has its own kernel.
 #pragma once
 
 #include <algorithm>

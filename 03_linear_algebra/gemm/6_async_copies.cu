@@ -1,14 +1,17 @@
 // Asynchronous copies. In the rung below, the warps spend more instructions on moving and splitting values
 // than on multiplying them. Here cp.async fills shared memory in the background, and ldmatrix loads whole
 // fragments for mma.sync. Such a copy cannot change what it moves, so a first kernel does the splitting.
+#include <mma.h>
+
 #include "gemm.h"
 #include "ptx/cp_async.h"
-#include "ptx/cvt.h"
 #include "ptx/ldmatrix.h"
 #include "ptx/mma.h"
 #include "ptx/swizzle.h"
 
 NEEDS(sm_80, float);
+
+using nvcuda::wmma::__float_to_tf32;
 
 constexpr int tile = 128, depth = 16;  // of a block
 constexpr int down = 4, across = 4;    // of a warp, in fragments of 16x8
@@ -25,9 +28,9 @@ __global__ static void split(const float* from, int count, int stride, int nk, i
   const int steps = ceil_div(nk, depth), step = blockIdx.x % steps;
   const int n = blockIdx.x / steps * blockDim.y + threadIdx.y, k = step * depth + threadIdx.x;
   if (n >= count) return;
-  const float x = k < nk ? from[n * stride + k * k_stride] : 0, high = cvt_rna_tf32(x);
+  const float x = k < nk ? from[n * stride + k * k_stride] : 0, high = __float_to_tf32(x);
   to[n * steps + step].high[threadIdx.x] = high;
-  to[n * steps + step].low[threadIdx.x] = cvt_rna_tf32(x - high);
+  to[n * steps + step].low[threadIdx.x] = __float_to_tf32(x - high);
 }
 // </quote>
 

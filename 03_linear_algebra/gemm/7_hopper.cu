@@ -1,13 +1,16 @@
 // Hopper's wgmma. In the rung below, every operand passes through registers on its way to the tensor cores.
 // Here they read shared memory themselves: one instruction, issued by a warpgroup of four warps, multiplies
 // 64x8 by 8x128 in the background. The copies are those of the rung below.
+#include <mma.h>
+
 #include "gemm.h"
 #include "ptx/cp_async.h"
-#include "ptx/cvt.h"
 #include "ptx/fence.h"
 #include "ptx/wgmma.h"
 
 NEEDS(sm_90a, float);
+
+using nvcuda::wmma::__float_to_tf32;
 
 constexpr int tile = 128, depth = 16;  // of a block
 constexpr int across = tile / 8;       // a warp has one row of fragments of 16x8
@@ -23,9 +26,9 @@ __global__ static void split(const float* from, int count, int stride, int nk, i
   const int steps = ceil_div(nk, depth), step = blockIdx.x % steps;
   const int n = blockIdx.x / steps * blockDim.y + threadIdx.y, k = step * depth + threadIdx.x;
   if (n >= count) return;
-  const float x = k < nk ? from[n * stride + k * k_stride] : 0, high = cvt_rna_tf32(x);
+  const float x = k < nk ? from[n * stride + k * k_stride] : 0, high = __float_to_tf32(x);
   to[n * steps + step].high[threadIdx.x] = high;
-  to[n * steps + step].low[threadIdx.x] = cvt_rna_tf32(x - high);
+  to[n * steps + step].low[threadIdx.x] = __float_to_tf32(x - high);
 }
 
 struct Stage {

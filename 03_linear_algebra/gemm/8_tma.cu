@@ -1,14 +1,17 @@
 // TMA and warp specialization. In the rung below, all warps copy, and all meet at a barrier in every step, so
 // the tensor cores rest while the sums are added up. Here one producer thread orders the copies from Hopper's
 // copy engine, and two consumer warpgroups only multiply. Each waits on an mbarrier, for just what it needs.
+#include <mma.h>
+
 #include "gemm.h"
-#include "ptx/cvt.h"
 #include "ptx/fence.h"
 #include "ptx/tensor_map.h"
 #include "ptx/tma.h"
 #include "ptx/wgmma.h"
 
 NEEDS(sm_90a, float);
+
+using nvcuda::wmma::__float_to_tf32;
 
 constexpr int tile = 128, depth = 16;  // of a block
 constexpr int across = tile / 8;       // a warp has one row of fragments of 16x8
@@ -24,9 +27,9 @@ __global__ static void split(const float* from, int count, int stride, int nk, i
   const int steps = ceil_div(nk, depth), step = blockIdx.x % steps;
   const int n = blockIdx.x / steps * blockDim.y + threadIdx.y, k = step * depth + threadIdx.x;
   if (n >= count) return;
-  const float x = k < nk ? from[n * stride + k * k_stride] : 0, high = cvt_rna_tf32(x);
+  const float x = k < nk ? from[n * stride + k * k_stride] : 0, high = __float_to_tf32(x);
   to[n * steps + step].high[threadIdx.x] = high;
-  to[n * steps + step].low[threadIdx.x] = cvt_rna_tf32(x - high);
+  to[n * steps + step].low[threadIdx.x] = __float_to_tf32(x - high);
 }
 
 struct Stage {

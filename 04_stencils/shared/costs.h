@@ -1,5 +1,4 @@
-// The measured constants from which the host estimates the time of two-dimensional tiles. `make tune` fits
-// them.
+// The constants, fitted by `make tune`, from which the host estimates the time of two-dimensional tiles.
 #pragma once
 
 #include "device/tuning.h"

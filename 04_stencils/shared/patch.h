@@ -23,8 +23,7 @@ struct Shape {
   using Row = Vec<real, columns>;
 };
 
-// The neighbours of row[c]. At the row's ends they come from the next lane, so the whole warp must call
-// these.
+// The neighbours of row[c]. At its ends they come from the next lane, so the whole warp must call these.
 template <int n>
 __device__ __forceinline__ real left_of(const Vec<real, n>& row, int c) {
   return c > 0 ? row[c - 1] : __shfl_up_sync(all_lanes, row[n - 1], 1);

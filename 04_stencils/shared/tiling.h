@@ -1,8 +1,7 @@
 // How to cut space into tiles and time into passes, so that a tile can take many steps on its own.
 //
 // A step needs each cell's neighbours, which a tile lacks at its rim. So every step spoils one more cell at
-// each end, and after h steps the outer h cells, the halo, are thrown away. Tiles overlap to make up for
-// that.
+// each end, and after h steps the outer h cells, the halo, are thrown away. That is why tiles overlap.
 #pragma once
 
 #include <algorithm>

@@ -1,12 +1,15 @@
 // Both products on tensor cores, as three TF32 products each (GEMM's rungs 5 and 6). A warp takes 16 queries
 // for itself. Its scores come out of mma.sync in almost the layout in which the next mma.sync wants them, so
 // the weights never leave the registers.
+#include <mma.h>
+
 #include "attention.h"
 #include "device/warp.h"
-#include "ptx/cvt.h"
 #include "ptx/mma.h"
 
 NEEDS(sm_80, float);
+
+using nvcuda::wmma::__float_to_tf32;
 
 constexpr int tile = 64, across = tile / 8;  // keys or columns, and fragments of 16x8
 constexpr int threads = 256, queries = threads / warp_size * 16;
@@ -14,8 +17,8 @@ constexpr int halves = 2;  // a block writes two tiles' width of O; a greater de
 
 // The bits of a float's high part in x, and of its low part in y.
 __device__ static uint2 split(float value) {
-  const float high = cvt_rna_tf32(value);
-  return {__float_as_uint(high), __float_as_uint(cvt_rna_tf32(value - high))};
+  const float high = __float_to_tf32(value);
+  return {__float_as_uint(high), __float_as_uint(__float_to_tf32(value - high))};
 }
 
 // An element of this block's head, split; zero past the edges.

@@ -1,5 +1,4 @@
-// Choosing a kernel for a product, and launching it: each that can run here estimates its time, and the
-// quickest wins.
+// Choosing a kernel for a product, and launching it. Of those that can run here, the quickest estimate wins.
 #include <stdexcept>
 
 #include "gemm/epilogue/writer.h"
@@ -49,12 +48,8 @@ void launch(Product p, const Candidate& candidate, const Schedule& schedule, cud
   }
   int blocks = schedule.tasks(), shared_bytes = kernel.shared_bytes;
   if (kernel.resize != nullptr) kernel.resize(schedule, candidate.sms, blocks, shared_bytes);
-#if BUILD_ARCH >= 90
   launch_dependent_in_clusters(schedule.in_clusters ? schedule.parts : 1, kernel.functions[layout_of(p)],
                                blocks, kernel.threads, shared_bytes, stream, p, schedule);
-#else
-  launch_dependent(kernel.functions[layout_of(p)], blocks, kernel.threads, shared_bytes, stream, p, schedule);
-#endif
   launch_add_parts(p, schedule, stream);
 }
 

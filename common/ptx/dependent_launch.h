@@ -19,11 +19,12 @@ __device__ __forceinline__ void griddepcontrol_launch_dependents() {
 #endif
 }
 
-#if BUILD_ARCH >= 90
-// The same as launch_dependent below, with the blocks in clusters of `cluster` neighbours in x.
+// kernel<<<grid, block, shared_bytes, stream>>>(arguments...), as a dependent launch. The blocks form
+// clusters of so many neighbours in x, which must be 1 before sm_90.
 template <class... Parameters, class... Arguments>
 void launch_dependent_in_clusters(unsigned cluster, void (*kernel)(Parameters...), dim3 grid, dim3 block,
                                   size_t shared_bytes, cudaStream_t stream, const Arguments&... arguments) {
+  if (BUILD_ARCH < 90) return kernel<<<grid, block, shared_bytes, stream>>>(arguments...);
   cudaLaunchAttribute attributes[2]{};
   attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attributes[0].val.programmaticStreamSerializationAllowed = 1;
@@ -32,15 +33,9 @@ void launch_dependent_in_clusters(unsigned cluster, void (*kernel)(Parameters...
   const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, attributes, cluster > 1 ? 2U : 1U};
   CUDA_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
-#endif
 
-// kernel<<<grid, block, shared_bytes, stream>>>(arguments...), as a dependent launch.
 template <class... Parameters, class... Arguments>
 void launch_dependent(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes,
                       cudaStream_t stream, const Arguments&... arguments) {
-#if BUILD_ARCH >= 90
   launch_dependent_in_clusters(1, kernel, grid, block, shared_bytes, stream, arguments...);
-#else
-  kernel<<<grid, block, shared_bytes, stream>>>(arguments...);
-#endif
 }

@@ -4,7 +4,7 @@
 //   wgmma_fence(d);  wgmma_f16(d, a, b, ...) or wgmma_tf32(d, a, b, ...), any number of times;
 //   wgmma_commit_group();  other work that leaves d alone;  wgmma_wait_group(d);
 //
-// d has 64 rows and n = 64, 96 or 128 columns. Warp w has rows 16 w to 16 w + 15, as n / 8 fragments side by
+// d has 64 rows and n = 64 or 128 columns. Warp w has rows 16 w to 16 w + 15, as n / 8 fragments side by
 // side, each laid out as in mma.h. One instruction covers 32 bytes of the depth: 16 FP16 values, or 8 TF32.
 #pragma once
 
@@ -26,8 +26,7 @@ __device__ __forceinline__ uint64_t wgmma_descriptor(const void* first_line, int
 #define FRAGMENT(c, j) c(d[j][0]), c(d[j][1]), c(d[j][2]), c(d[j][3])
 #define FRAGMENTS(c, j) FRAGMENT(c, j), FRAGMENT(c, (j) + 1), FRAGMENT(c, (j) + 2), FRAGMENT(c, (j) + 3)
 
-// The compiler does not know that d changes in the background. This keeps it from moving a use of d past
-// here.
+// The compiler does not know that d changes in the background. This keeps uses of d from moving past here.
 template <int fragments>
 __device__ __forceinline__ void pin_registers(float (&d)[fragments][4]) {
 #pragma unroll
@@ -91,24 +90,22 @@ __device__ __forceinline__ void wgmma_wait_group(Sums& d) {
   DEFINE_WGMMA(wgmma_tf32, "k8.f32.tf32.tf32", "", __VA_ARGS__)
 
 #define OPERANDS_64 FRAGMENTS("+f", 0), FRAGMENTS("+f", 4)
-#define OPERANDS_96 OPERANDS_64, FRAGMENTS("+f", 8)
-#define OPERANDS_128 OPERANDS_96, FRAGMENTS("+f", 12)
+#define OPERANDS_128 OPERANDS_64, FRAGMENTS("+f", 8), FRAGMENTS("+f", 12)
 #define REGISTERS_64                                                       \
   "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
   "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-#define REGISTERS_96 \
-  REGISTERS_64 ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47"
-#define REGISTERS_128 \
-  REGISTERS_96 ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define REGISTERS_256                                                                                     \
-  REGISTERS_128                                                                                           \
-      ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, " \
-      "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, " \
-      "%102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "  \
-      "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
+#define REGISTERS_128                                                                  \
+  REGISTERS_64                                                                         \
+  ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, " \
+  "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+#define REGISTERS_256                                                                                 \
+  REGISTERS_128                                                                                       \
+  ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, " \
+  "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, " \
+  "%102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "  \
+  "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
 DEFINE_BOTH_TYPES(64, "%32", "%33", "%34", "%35", "%36", "%37")
-DEFINE_BOTH_TYPES(96, "%48", "%49", "%50", "%51", "%52", "%53")
 DEFINE_BOTH_TYPES(128, "%64", "%65", "%66", "%67", "%68", "%69")
 
 // Unsigned bytes, 32 of the depth at a time, with exact sums in 256 columns.
@@ -125,9 +122,7 @@ __device__ __forceinline__ void wgmma_u8(uint32_t (&d)[32][4], uint64_t a, uint6
 #undef DEFINE_WGMMA
 #undef DEFINE_BOTH_TYPES
 #undef OPERANDS_64
-#undef OPERANDS_96
 #undef OPERANDS_128
 #undef REGISTERS_64
-#undef REGISTERS_96
 #undef REGISTERS_128
 #undef REGISTERS_256

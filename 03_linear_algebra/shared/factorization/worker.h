@@ -82,8 +82,7 @@ class TileWorker {
     if (step < own_ || below_) rights_.load();
   }
 
-  // A tile makes the factor on one `side`. On the diagonal LU makes both, and Cholesky's are one and the
-  // same.
+  // A tile makes the factor on one `side`. On the diagonal LU makes both, and Cholesky's two are the same.
   template <Side side, bool diagonal>
   __device__ __forceinline__ void take_own_steps() {
     constexpr bool both = diagonal && !cholesky;

@@ -1,10 +1,8 @@
-// The second half of split-K: adds up the parts of cut tiles, in an order that never changes, and writes the
-// results.
+// The second half of split-K: adds up the parts of cut tiles, always in the same order, and writes the sums.
 #include "gemm/epilogue/writer.h"
 #include "gemm/kernels/kernel.h"
 
-constexpr int blocks_per_sm =
-    BUILD_ARCH == 75 || sizeof(real) == 8 ? 4 : 5;  // an sm_75 holds only 1024 threads
+constexpr int blocks_per_sm = BUILD_ARCH == 75 || sizeof(real) == 8 ? 4 : 5;  // a T4 holds 1024 threads
 
 // The four values that a thread writes, of a block's 32x32. A warp's lanes are neighbours in memory on either
 // side of the diagonal.

@@ -1,7 +1,6 @@
 // The pipelined kernels' epilogue. Each warp lays its sums out in shared memory, a band of rows at a time,
 // and reads them back so that neighbouring lanes have neighbouring results, whose stores are coalesced
-// however the rows are aligned. Where a team of warps has shared out the depth, their sums are added up on
-// the way.
+// however the rows are aligned. Where a team of warps has shared out the depth, this also adds their sums.
 #pragma once
 
 #include "device/warp.h"

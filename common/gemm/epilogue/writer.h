@@ -13,8 +13,7 @@ using Vec2 = Vec<real, 2>;
 using Vec4 = Vec<real, 4>;
 
 // Writes some of a thread's values. It works in two halves, since loading and storing each value in turn
-// would wait for memory every time: the constructor starts the loads of all the old values, and `store`
-// finishes.
+// would wait for memory every time: the constructor starts to load all the old values, and `store` finishes.
 template <class Layout, int count, int length>
 class Writer {
  public:
@@ -88,22 +87,6 @@ __device__ __forceinline__ void store_sums(real* tile, int stride, const Vec<rea
   for (int r = 0; r < count; ++r) {
     const Place at = origin + Layout::at(r);
     store_vec(&tile[at.row * stride + at.column], sums[r]);
-  }
-}
-
-// Writes a thread's share of a task whose tile is `columns` wide. The Layout repeats after each `batch`
-// of Vecs.
-template <int columns, class Layout, int batch, int count, int length>
-__device__ __forceinline__ void write_sums(const Product& p, const Task& task,
-                                           const Vec<real, length> (&sums)[count], Place origin) {
-  if (task.partial_sums != nullptr) return store_sums<Layout>(task.partial_sums, columns, sums, origin);
-#pragma unroll 1
-  for (int side = 0; side < (p.is_symmetric() ? 2 : 1); ++side) {
-#pragma unroll
-    for (int first = 0; first < count; first += batch) {
-      const Place start = Place{task.top, task.left} + origin + Layout::at(first);
-      Writer<Layout, batch, length>(p, start, side == 1).store(p, &sums[first]);
-    }
   }
 }
 

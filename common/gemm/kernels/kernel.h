@@ -38,8 +38,7 @@ struct ProductKernel {
 // 0: columns by columns, 1: rows by columns, 2: rows by rows.
 inline int layout_of(const Product& p) { return p.a.lines_are_rows + p.b.lines_are_rows; }
 
-// make builds only the kernels that ARCH and the precision allow, and each enters itself here as the program
-// starts.
+// make builds only the kernels that ARCH and the precision allow, and each enters itself here at start-up.
 inline std::vector<ProductKernel> product_kernels;
 
 struct KernelEntry {

@@ -1,9 +1,7 @@
-// Large products on the tensor cores of sm_75 and later, from split operands (read split/fp16_format.h
-// first).
+// Large products on the tensor cores of sm_75 and later, from split operands (see split/fp16_format.h).
 //
 // Each warp has 64x32 of a 128x128 tile. One step's operands fill the 64 KB of shared memory that a T4 has,
-// so there is no second buffer. Instead, each part of the one buffer is refilled while the warps work on the
-// rest.
+// so there is no second buffer. Instead, each part of this one is refilled while the warps work on the rest.
 #include <cstring>
 
 #include "gemm/kernels/kernel.h"

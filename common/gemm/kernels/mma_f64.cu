@@ -1,5 +1,4 @@
-// Double precision on tensor cores (read pipeline.h first). They take doubles as they are, so nothing is
-// split.
+// Double precision on tensor cores (read pipeline.h first). They take doubles whole, so nothing is split.
 #include "gemm/kernels/mma_warp.h"
 
 NEEDS(sm_80, double);

@@ -5,10 +5,11 @@
 // then work down the rows: each warp copies its own 16 rows of a and splits them in registers, which is where
 // the tensor cores read it.
 #include "gemm/kernels/kernel.h"
-#include "gemm/kernels/wgmma_step.h"
 #include "gemm/loaders/async_loader.h"
+#include "gemm/split/fp16_sums.h"
 #include "gemm/split/plain_sums.h"
 #include "ptx/fence.h"
+#include "ptx/wgmma.h"
 
 NEEDS(sm_90a, float);
 
@@ -96,12 +97,25 @@ __global__ void __launch_bounds__(tile_threads, 1) wgmma_shallow_product(Product
       if (!last || tile + 1 < count) start_copies(last ? following.top : task.top, last ? 0 : step + 1);
       split_rows(a, high, low, scales.of_rows);
 
-      start_mixed_products(products, high, low, b);
+      // Registers are too few for two sets of sums, so the mixed products go first and are then weighted.
+      wgmma_fence(products);
+#pragma unroll
+      for (int k = 0; k < 4; ++k) {
+        wgmma_f16(products, low[k], wgmma_descriptor(b.high, k), k > 0);
+        wgmma_f16(products, high[k], wgmma_descriptor(b.low, k), true);
+      }
+      wgmma_commit_group();
       sums.load_column_scales(scales, b.scale);
       const bool exact = __any_sync(
           all_lanes, fminf(least_scale(b.scale), fminf(scales.of_rows[0], scales.of_rows[1])) == raw);
       wgmma_wait_group(products);
-      add_high_products(products, high, b);
+#pragma unroll
+      for (int e = 0; e < 64; ++e) products[e / 4][e % 4] *= low_weight;
+      wgmma_fence(products);
+#pragma unroll
+      for (int k = 0; k < 4; ++k) wgmma_f16(products, high[k], wgmma_descriptor(b.high, k), true);
+      wgmma_commit_group();
+      wgmma_wait_group(products);
       if (exact) {
         add_plain_sums<InPairs<16>, split_depth>(p, {task.top, task.left, step, step + 1}, sums.sums,
                                                  sums.origin());
@@ -111,7 +125,10 @@ __global__ void __launch_bounds__(tile_threads, 1) wgmma_shallow_product(Product
     }
     // Where four lanes' pairs fill a sector and nothing is loaded, regrouping them only takes time.
     if (p.beta == 0 && p.c_stride % 8 == 0) {
-      write_sums<split_lines, InPairs<16>, 16>(p, task, sums.sums, sums.origin());
+#pragma unroll
+      for (int band = 0; band < 2; ++band)
+        Writer<InPairs<16>, 16, 2>(p, Place{task.top + 8 * band, task.left} + sums.origin(), false)
+            .store(p, &sums.sums[16 * band]);
     } else {
       sums.write<split_lines>(p, task, shared.staging[warp]);
     }

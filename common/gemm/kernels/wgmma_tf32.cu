@@ -79,7 +79,7 @@ __device__ __forceinline__ void add_term(FragmentSums<1, side / 8>& sums, const 
     a = ring[step].a.template fragment<depth>(line, 0);
     shared.split[step % 2].write(b, line);
   };
-  ring.template finish<stages - 1>(0);
+  ring.template finish<stages - 1, !a_rows>(0);
   read(0);
 
 #pragma unroll 1
@@ -89,7 +89,7 @@ __device__ __forceinline__ void add_term(FragmentSums<1, side / 8>& sums, const 
     for (Tf32Parts& part : parts) pin_registers(part.high), pin_registers(part.low);
     // After the barrier in here, this step's b is whole, its stage is free, and the next step's is full.
     fence_proxy_async();
-    ring.template finish<stages - 2>(step + 1);
+    ring.template finish<stages - 2, !a_rows>(step + 1);
 
     float products[side / 8][4];
     start_products(products, parts, shared.split[step % 2]);

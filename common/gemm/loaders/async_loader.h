@@ -8,8 +8,7 @@
 #include "ptx/cp_async.h"
 #include "ptx/ldmatrix.h"
 
-// A lane's share of 16 lines, as tensor cores want it (see ptx/mma.h): every 4th k of two lines that are 8
-// apart.
+// A lane's share of 16 lines, as tensor cores want it (ptx/mma.h): every 4th k of lines i and i + 8.
 template <int depth>
 struct Fragment {
   real at[2][depth / 4];
@@ -58,7 +57,6 @@ template <int lines, int depth, bool lines_are_rows, int threads, int width>
 class AsyncLoader {
  public:
   using Tile = SharedTile<lines, depth, lines_are_rows>;
-  static constexpr bool takes_rows = lines_are_rows;
 
   __device__ AsyncLoader(const Operand& operand, int first_line, int line_count, int length)
       : stride_(operand.stride),
@@ -79,15 +77,7 @@ class AsyncLoader {
     });
   }
 
-  // The copies since the last commit become a group, and a thread waits for all but its `latest` groups.
-  __device__ static void commit() { __pipeline_commit(); }
-  template <int latest>
-  __device__ static void wait() {
-    __pipeline_wait_prior(latest);
-  }
-
-  // Once they have arrived, each thread adjusts the values that it has copied. They are all in the same
-  // columns.
+  // Each thread adjusts the values that it has copied, once they are here. They all share their columns.
   __device__ __forceinline__ void adjust(Tile& tile, int first_k) const {
     if (adjustments_ == nullptr) return;
     Adjustment of_column[width];

@@ -11,8 +11,6 @@
 template <int lines, int depth, bool lines_are_rows, int threads, int width>
 class RegisterLoader {
  public:
-  static constexpr bool takes_rows = lines_are_rows;
-
   // One load of this gives a thread several lines. The padding moves each k on by four banks.
   struct alignas(16) Tile {
     real at[depth][lines + vec_size];

@@ -41,7 +41,7 @@ class Stages {
   }
 
   // Waits until the whole block has a step's tiles, when `ahead` later steps have been started.
-  template <int ahead, bool may_adjust = !LoaderOfA::takes_rows>
+  template <int ahead, bool may_adjust>
   __device__ __forceinline__ void finish(unsigned step) {
     __pipeline_wait_prior(ahead);
     if (may_adjust && step < steps) {

@@ -36,8 +36,7 @@ void launch_split(const Product& p, const Schedule& schedule, bool always_weight
   if (schedule.beside_split)
     CUDA_CHECK(
         cudaMemset2DAsync(&split.b->bands_done, sizeof(SplitTile), 0, sizeof(int), split.tiles(), stream));
-  // A product can join a block only if the SM already has its shared memory. Many waves gain more from the
-  // L1.
+  // A product can join a block only if the SM already has its shared memory. Many waves prefer the L1.
   const int percent = blocks <= 4 * sms ? cudaSharedmemCarveoutMaxShared : cudaSharedmemCarveoutDefault;
   CUDA_CHECK(cudaFuncSetAttribute(split_operands, cudaFuncAttributePreferredSharedMemoryCarveout, percent));
   // Unlike a dependent launch, an ordinary one finds the GPU empty, so its blocks spread evenly.

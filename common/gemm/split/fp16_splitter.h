@@ -1,5 +1,4 @@
-// Splitting floats as fp16_format.h describes. Four neighbouring lanes share a stretch; each has 16 of its
-// values.
+// Splitting floats as fp16_format.h describes. Four neighbouring lanes share a stretch, 16 values each.
 #pragma once
 
 #include <cuda_fp16.h>
@@ -29,12 +28,11 @@ struct Form {
 };
 
 // The form that `count` values from each of so many lanes can share, which may be `raw`. Zeros lose nothing
-// and NaN stays NaN, so neither counts. Beyond the given powers, a sum times the scales could leave a float's
-// range.
+// and NaN stays NaN, so neither counts. Beyond the given powers, a sum times the scales could over- or
+// underflow.
 template <int lanes, int count, class Value>
 __device__ __forceinline__ Form form_of(Value value, float least_power, float most_power) {
-  // Keys are in the order of magnitudes: doubling drops the sign bit, and taking 1 away wraps zero to the
-  // top.
+  // Keys are in the order of magnitudes: doubling drops the sign, and taking 1 away wraps zero to the top.
   const auto key = [](float x) { return 2 * __float_as_uint(x) - 1; };
   float largest = 0;
   unsigned least_key = ~0U;
@@ -141,8 +139,7 @@ class Splitter {
   // Four lines by four k are a square in memory, whichever way the lines run.
   template <bool lines_are_rows>
   __device__ __forceinline__ void load(const float* from, int stride, int rows_left, int columns_left) {
-    constexpr int down = lines_are_rows ? 0 : group_jump,
-                  across = group_jump - down;  // from square to square
+    constexpr int down = lines_are_rows ? 0 : group_jump, across = group_jump - down;  // between squares
     const auto load_all = [&](auto load_four) {
 #pragma unroll
       for (int q = 0; q < 16; ++q) {
