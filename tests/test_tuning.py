@@ -52,10 +52,10 @@ def test_the_users_constants_steer_the_choice(program, tmp_path):
     device = tuned_gemm(program)["device"]
     path = tmp_path / "cuda-ladder" / f"{device}, float.txt"
     path.parent.mkdir()
-    for slow, quick in [("small", "large"), ("large", "small")]:
-        path.write_bytes(
-            f"# mine\r\n\r\nof.another.version 1\r\n gemm.fma_{slow}.start_us\t1e6 # slow".encode()
-        )
+    shapes = {"large", "small", "tiny", "tall", "wide"}
+    for quick in ("large", "small"):
+        slowed = "".join(f"\r\n gemm.fma_{slow}.start_us\t1e6 # slow" for slow in shapes - {quick})
+        path.write_bytes(f"# mine\r\n\r\nof.another.version 1{slowed}".encode())
         tuned_gemm(program, 8, XDG_CACHE_HOME=tmp_path, CUDA_LADDER_CHOICES=tmp_path / quick)
         assert json.loads((tmp_path / quick).read_text())["chosen"] == f"gemm.fma_{quick}"
 

@@ -2,8 +2,8 @@
 // the row into a ring buffer, and takes it out two steps later, when they have come.
 #pragma once
 
-#include "../shared/matrix_vector/mailbox.h"
 #include "../shared/matrix_vector/ring_buffer.h"
+#include "device/mailbox.h"
 #include "ptx/prefetch.h"
 #include "whole_rows.h"
 

@@ -3,7 +3,7 @@
 // sums and sends x[j] for everyone.
 #pragma once
 
-#include "../shared/matrix_vector/mailbox.h"
+#include "device/mailbox.h"
 #include "gemver.h"
 
 // Every thread of the grid has one. `s` is always the number of the panel in question.

@@ -2,7 +2,7 @@
 // packs a tile's kept values in shared memory, publishes their count, and starts loading its next tile. Only
 // a round later does it ask for the others' counts, which have long arrived, and write the values out.
 #include "compact.h"
-#include "device/grid_sync.h"
+#include "device/mailbox.h"
 #include "device/scan.h"
 #include "device/vec.h"
 #include "ptx/prefetch.h"
@@ -45,9 +45,8 @@ __device__ __forceinline__ static int pack(const Vec<> (&values)[vecs], real* pa
   return kept;
 }
 
-// counts[t] is negative until tile t has been counted. There are no more blocks than a block has threads.
-__global__ static void __launch_bounds__(512, 2)
-    compact_tuned(Compact p, int tiles, volatile int* counts, unsigned* arrivals, unsigned launches) {
+// Each block has a slot for its count in every round. There are no more blocks than a block has threads.
+__global__ static void __launch_bounds__(512, 2) compact_tuned(Compact p, int tiles, Mailbox mailbox) {
   extern __shared__ real packed[];  // [warp][lag + 1][warp_values]
   // What a warp keeps now; the old round's counts before this block; and all of them.
   __shared__ int3 of_warp[2][warp_size];
@@ -58,20 +57,20 @@ __global__ static void __launch_bounds__(512, 2)
 
   Vec<> values[vecs];
   load_tile(values, p, blockIdx.x);
-  for (int t = blockIdx.x + threadIdx.x * blocks; t < tiles; t += blockDim.x * blocks) counts[t] = -1;
-  block_arrive(arrivals);
-  block_wait_for(arrivals, launches * blocks);  // nobody clears it between launches
 
   int written = 0;                               // by all rounds so far
   int kept[lag + 1] = {}, before[lag + 1] = {};  // by this warp and by those before it, 0 to `lag` rounds ago
   for (int round = 0; (round - lag) * blocks < tiles; ++round) {
-    const int mine = round * blocks + blockIdx.x, other = (round - lag) * blocks + threadIdx.x;
-    int count = threadIdx.x < blocks && other >= 0 && other < tiles ? counts[other] : 0;
+    const int mine = round * blocks + blockIdx.x, old_round = max(round - lag, 0);
+    const int senders = round < lag ? 0 : min(blocks, tiles - old_round * blocks);
+    const Mailbox::Slots slot{static_cast<int>(threadIdx.x), 1, senders};
+    Mailbox::Messages<1> message;
+    mailbox.look(message, old_round, slot);
     const int ahead = ((mine + 2 * blocks) * blockDim.x + threadIdx.x) * share;
     if (ahead < p.n) prefetch(p.x + ahead);
     kept[0] = mine < tiles ? pack(values, buffer(round)) : 0;
     if (mine + blocks < tiles) load_tile(values, p, mine + blocks);
-    poll_until([&] { return count >= 0; }, [&] { count = counts[other]; });
+    const int count = static_cast<int>(mailbox.receive_sum(message, old_round, slot));
     int3 sums{kept[0], 0, 0};
     if (warp * warp_size < blocks)
       sums = {kept[0], warp_sum(threadIdx.x < blockIdx.x ? count : 0), warp_sum(count)};
@@ -80,7 +79,7 @@ __global__ static void __launch_bounds__(512, 2)
 
     const int3 theirs = lane < blockDim.x / warp_size ? of_warp[round % 2][lane] : int3{};
     before[0] = warp_sum(lane < warp ? theirs.x : 0);
-    if (threadIdx.x == blockDim.x - 1 && mine < tiles) counts[mine] = before[0] + kept[0];
+    if (threadIdx.x == blockDim.x - 1 && mine < tiles) mailbox.send(round, blockIdx.x, before[0] + kept[0]);
 
     // Each store of a warp stays within one cache line.
     const int start = written + warp_sum(theirs.y) + before[lag], first = lane - unsigned(start) % warp_size;
@@ -104,10 +103,9 @@ PREPARED_RUNG(Compact p, Setup& setup) {
   setup.allow_shared(compact_tuned, bytes);
   const int tiles = ceil_div(p.n, warps * warp_values);
   const int blocks = min(tiles, min(threads, setup.resident_blocks(compact_tuned, threads, bytes)));
-  int* const counts = setup.scratch<int>(tiles);
-  unsigned* const arrivals = setup.scratch<unsigned>(1);
-  CUDA_CHECK(cudaMemset(arrivals, 0, sizeof *arrivals));
-  return [=, launches = 0U]() mutable {
-    launch_cooperative(compact_tuned, blocks, threads, bytes, p, tiles, counts, arrivals, ++launches);
+  // A block may be `lag` rounds ahead of another, which reads the counts of `lag` rounds before its own.
+  Mailbox mailbox(setup, blocks, /*buffers=*/2 * lag, ceil_div(tiles, blocks));
+  return [=]() mutable {
+    launch_cooperative(compact_tuned, blocks, threads, bytes, p, tiles, mailbox.for_next_launch());
   };
 }

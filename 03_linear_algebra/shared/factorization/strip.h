@@ -4,8 +4,7 @@
 #include "tile.h"
 
 // A division or a root would branch to handle rare operands, and the compiler moves no other work across a
-// branch. So these refine the hardware's estimates themselves, for x between 2^-126 and 2^126 (2^1022 in
-// double).
+// branch. So these refine the hardware's estimates themselves, for x from 2^-126 to 2^126 (double: 2^1022).
 __device__ __forceinline__ float reciprocal(float x) {
   float estimate = 0;
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
@@ -41,6 +40,7 @@ __device__ __forceinline__ void solve_strip(Vec<T, strip>& line, const SharedRow
 
 // On the diagonal, the 8x8 square has to be factored first. Every pivot of the whole matrix passes through
 // here, one after the other, so each thread factors the square for itself rather than wait for another.
+// A line that crosses the square must round as the square does, which naming `fma` makes sure of.
 template <bool is_column, bool cholesky, class T>
 __device__ __forceinline__ void factor_strip(Vec<T, strip>& line, const SharedRow<T>* rows, int first) {
   Vec<T, strip> a[strip];  // negated, as in the tile
@@ -55,9 +55,9 @@ __device__ __forceinline__ void factor_strip(Vec<T, strip>& line, const SharedRo
     if (is_column) line[k] *= scale;
 #pragma unroll
     for (int j = k + 1; j < strip; ++j) {
-      line[j] -= line[k] * (is_column ? l(j) : u(j));
+      line[j] = fma(-line[k], is_column ? l(j) : u(j), line[j]);
 #pragma unroll
-      for (int i = k + 1; i < strip; ++i) a[i][j] += l(i) * u(j);
+      for (int i = k + 1; i < strip; ++i) a[i][j] = fma(l(i), u(j), a[i][j]);
     }
   }
 }
