@@ -1,4 +1,5 @@
 // Choosing a kernel for a product, and launching it. Of those that can run here, the quickest estimate wins.
+#include <cmath>
 #include <stdexcept>
 
 #include "gemm/epilogue/writer.h"
@@ -40,20 +41,41 @@ std::vector<const Candidate*> candidates_for(const Product& p, Cores cores, size
   return able;
 }
 
-void launch(Product p, const Candidate& candidate, const Schedule& schedule, cudaStream_t stream) {
+Plan quickest(const Product& p, const std::vector<const Candidate*>& able, const Product* beside = nullptr) {
+  Plan best{nullptr, {}, INFINITY};
+  for (const Candidate* candidate : able) {
+    const Plan plan = plan_product(p, *candidate, beside);
+    if (is_forced(candidate->kernel.name)) return plan;
+    if (plan.microseconds < best.microseconds) best = plan;
+  }
+  return best;
+}
+
+}  // namespace
+
+void Multiplier::launch(Product p, const Plan& plan, cudaStream_t stream) const {
+  const Candidate& candidate = *plan.candidate;
   const ProductKernel& kernel = candidate.kernel;
+  Schedule schedule = plan.schedule;
+  schedule.partial_sums = partial_sums_;
+  schedule.split = split_;
   if (!schedule.triangle) p.symmetry = Symmetry::none;
   if constexpr (BUILD_ARCH >= 75 && sizeof(real) == 4) {
     if (kernel.method == Method::split_beforehand) launch_split(p, schedule, !kernel.follows_split, stream);
   }
   int blocks = schedule.tasks(), shared_bytes = kernel.shared_bytes;
-  if (kernel.resize != nullptr) kernel.resize(schedule, candidate.sms, blocks, shared_bytes);
+  if (kernel.resize != nullptr) {
+    kernel.resize(schedule, candidate.sms, blocks, shared_bytes);
+  } else if (BUILD_ARCH >= 90) {
+    // A dependent launch would pile its blocks on the SMs that come free first. So they ask for so much
+    // shared memory that no SM can take more than its share.
+    const int share = ceil_div(blocks + schedule.tasks_beside, candidate.sms);
+    shared_bytes = max(shared_bytes, candidate.sm_shared_bytes / (share + 1));
+  }
   launch_dependent_in_clusters(schedule.in_clusters ? schedule.parts : 1, kernel.functions[layout_of(p)],
                                blocks, kernel.threads, shared_bytes, stream, p, schedule);
   launch_add_parts(p, schedule, stream);
 }
-
-}  // namespace
 
 Multiplier::Multiplier(Setup& setup, Cores cores, std::initializer_list<Product> largest)
     : cores_(cores), partial_sums_(setup.scratch<real>(partial_sums_size(candidates().front().sms))) {
@@ -73,16 +95,19 @@ Multiplier::Multiplier(Setup& setup, Cores cores, std::initializer_list<Product>
 }
 
 void Multiplier::multiply(const Product& product, cudaStream_t stream) const {
-  const Candidate* quickest = nullptr;
-  Plan best{};
-  for (const Candidate* candidate : candidates_for(product, cores_, split_bytes_)) {
-    Plan plan = plan_product(product, *candidate);
-    if (is_forced(candidate->kernel.name)) plan.microseconds = 0;
-    if (quickest != nullptr && plan.microseconds >= best.microseconds) continue;
-    quickest = candidate;
-    best = plan;
-  }
-  best.schedule.partial_sums = partial_sums_;
-  best.schedule.split = split_;
-  launch(product, *quickest, best.schedule, stream);
+  launch(product, quickest(product, candidates_for(product, cores_, split_bytes_)), stream);
+}
+
+void Multiplier::multiply_both(const Product& first, Product second) const {
+  const auto able = candidates_for(first, cores_, split_bytes_),
+             also = candidates_for(second, cores_, split_bytes_);
+  Plan a = quickest(first, able), b = quickest(second, also);
+  // Two small products can fill the SMs between them, with larger tiles than either could alone.
+  const Plan both = quickest(first, able, &second);
+  if (BUILD_ARCH >= 90 && able == also &&
+      both.microseconds < a.microseconds + b.microseconds - b.candidate->start_us)
+    a = both, b = plan_product(second, *both.candidate, &first);
+  second.independent = true;
+  launch(first, a, nullptr);
+  launch(second, b, nullptr);
 }

@@ -45,8 +45,7 @@ struct Product {
   real alpha = 1;
   real beta = 0;  // with 0, c is not read
   Symmetry symmetry = Symmetry::none;
-  // Set this if the kernel launched just before does not write a or b. Then the two may run side by side.
-  bool independent = false;
+  bool independent = false;  // of the kernel just before, so it may run beside that (see multiply_both)
 
   __host__ __device__ bool is_symmetric() const { return symmetry != Symmetry::none; }
   __host__ __device__ int terms() const { return symmetry == Symmetry::pair ? 2 : 1; }
@@ -76,8 +75,12 @@ class Multiplier {
   Multiplier(Setup& setup, Cores cores, std::initializer_list<Product> largest);
 
   void multiply(const Product& product, cudaStream_t stream = nullptr) const;
+  // Two that do not need each other's results. From sm_90 on, they run side by side.
+  void multiply_both(const Product& first, Product second) const;
 
  private:
+  void launch(Product p, const struct Plan& plan, cudaStream_t stream) const;
+
   Cores cores_;
   real* partial_sums_;
   char* split_ = nullptr;

@@ -33,6 +33,7 @@ struct ProductKernel {
   void (*resize)(const Schedule&, int sms, int& blocks, int& shared_bytes) = nullptr;
 
   bool splits() const { return method != Method::ordinary_cores && method != Method::whole_doubles; }
+  bool splits_ahead() const { return splits() && method != Method::split_in_each_step; }
 };
 
 // 0: columns by columns, 1: rows by columns, 2: rows by rows.

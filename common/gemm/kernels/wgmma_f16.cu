@@ -177,17 +177,12 @@ __global__ void __launch_bounds__(threads + split_threads, 1)
 }
 
 ProductKernel describe() {
-  const auto function = wgmma_f16_product;
-  ProductKernel kernel{"gemm.wgmma_large",
-                       on_hopper,
-                       split_lines,
-                       split_lines,
-                       split_depth,
-                       threads,
-                       sizeof(Shared),
-                       1,
-                       {function, function, function},
-                       Method::split_beforehand};
+  const std::array any_layout{wgmma_f16_product, wgmma_f16_product, wgmma_f16_product};
+  ProductKernel kernel{"gemm.wgmma_large", on_hopper,
+                       split_lines,        split_lines,
+                       split_depth,        threads,
+                       sizeof(Shared),     1,
+                       any_layout,         Method::split_beforehand};
   kernel.adds_in_clusters = kernel.follows_split = true;
   kernel.resize = [](const Schedule&, int sms, int& blocks, int&) { blocks = min(blocks, sms); };
   return kernel;

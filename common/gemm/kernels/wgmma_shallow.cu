@@ -88,14 +88,14 @@ __global__ void __launch_bounds__(tile_threads, 1) wgmma_shallow_product(Product
     for (int step = 0; step < steps; ++step) {
       const SplitTile& b = shared.b[step];
       uint32_t high[4][4], low[4][4];
-      WarpSums::Scales scales;
+      float of_rows[2];
       __pipeline_wait_prior(0);
       __syncwarp();
       const auto a = shared.a[warp].fragment<split_depth>(0, 0);
       __syncwarp();
       const bool last = step + 1 == steps;
       if (!last || tile + 1 < count) start_copies(last ? following.top : task.top, last ? 0 : step + 1);
-      split_rows(a, high, low, scales.of_rows);
+      split_rows(a, high, low, of_rows);
 
       // Registers are too few for two sets of sums, so the mixed products go first and are then weighted.
       wgmma_fence(products);
@@ -105,9 +105,10 @@ __global__ void __launch_bounds__(tile_threads, 1) wgmma_shallow_product(Product
         wgmma_f16(products, high[k], wgmma_descriptor(b.low, k), true);
       }
       wgmma_commit_group();
-      sums.load_column_scales(scales, b.scale);
-      const bool exact = __any_sync(
-          all_lanes, fminf(least_scale(b.scale), fminf(scales.of_rows[0], scales.of_rows[1])) == raw);
+      WarpSums::Scales scales = sums.load_scales(b.scale, b.scale);
+      memcpy(scales.of_rows, of_rows, sizeof of_rows);  // a has no tile to load them from
+      const bool exact =
+          __any_sync(all_lanes, fminf(least_scale(b.scale), fminf(of_rows[0], of_rows[1])) == raw);
       wgmma_wait_group(products);
 #pragma unroll
       for (int e = 0; e < 64; ++e) products[e / 4][e % 4] *= low_weight;
@@ -137,16 +138,11 @@ __global__ void __launch_bounds__(tile_threads, 1) wgmma_shallow_product(Product
 }
 
 ProductKernel describe() {
-  ProductKernel kernel{"gemm.wgmma_shallow",
-                       on_hopper,
-                       split_lines,
-                       split_lines,
-                       split_depth,
-                       tile_threads,
-                       sizeof(Shared),
-                       1,
-                       {nullptr, wgmma_shallow_product, wgmma_shallow_product},
-                       Method::split_b_at_start};
+  const std::array<ProductKernel::Function, 3> rows_of_a{nullptr, wgmma_shallow_product,
+                                                         wgmma_shallow_product};
+  ProductKernel kernel{
+      "gemm.wgmma_shallow", on_hopper,      split_lines, split_lines, split_depth,
+      tile_threads,         sizeof(Shared), 1,           rows_of_a,   Method::split_b_at_start};
   kernel.takes = [](const Product& p) { return p.k <= most_steps * split_depth && !p.is_symmetric(); };
   // With the same number of blocks in every column, neighbours read the same rows of a at the same time.
   kernel.resize = [](const Schedule& s, int sms, int& blocks, int&) {

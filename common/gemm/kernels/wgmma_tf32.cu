@@ -126,18 +126,11 @@ __global__ void __launch_bounds__(threads, 3) wgmma_tf32_product(Product p, Sche
 }
 
 ProductKernel describe() {
-  // Columns are padded, so they take the most room.
-  ProductKernel kernel{
-      "gemm.wgmma_small",
-      on_hopper,
-      side,
-      side,
-      depth,
-      threads,
-      sizeof(Shared<false, false>),
-      2,
-      {wgmma_tf32_product<false, false>, wgmma_tf32_product<true, false>, wgmma_tf32_product<true, true>},
-      Method::split_in_each_step};
+  const std::array functions{wgmma_tf32_product<false, false>, wgmma_tf32_product<true, false>,
+                             wgmma_tf32_product<true, true>};
+  constexpr int bytes = sizeof(Shared<false, false>);  // columns are padded, so they take the most room
+  ProductKernel kernel{"gemm.wgmma_small",        on_hopper, side, side, depth, threads, bytes, 2, functions,
+                       Method::split_in_each_step};
   kernel.adds_in_clusters = true;
   // Short tasks leave out the stages that they have no use for. That makes room for a third block.
   kernel.resize = [](const Schedule& s, int, int&, int& shared_bytes) {

@@ -1,6 +1,7 @@
 #include "gemm/scheduler/plan.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "device/vec.h"
 #include "gemm/split/fp16_format.h"
@@ -75,15 +76,23 @@ Plan with_splitting(const Product& p, const Candidate& c, Plan plan) {
   const double beside = all.beside_us + alone / 2;
   plan.schedule.beside_split = c.kernel.follows_split && plan.schedule.whole_tiles > 0 &&
                                plan.microseconds > 2.5 * alone && beside < alone;
-  return {plan.schedule, all.launch_us() + (plan.schedule.beside_split ? beside : alone) +
-                             std::max(plan.microseconds, memory)};
+  plan.microseconds =
+      all.launch_us() + (plan.schedule.beside_split ? beside : alone) + std::max(plan.microseconds, memory);
+  return plan;
+}
+
+Schedule uncut(const Product& p, const ProductKernel& kernel, bool triangle) {
+  const int rows = kernel.tile_rows, columns = kernel.tile_columns;
+  const int down = (p.m - 1) / rows + 1, across = ceil_div(p.n, columns);  // ceil_div could overflow with m
+  const int tiles = triangle ? down * (down + 1) / 2 * (rows / columns) : down * across;
+  return {rows, columns, down, across, triangle, ceil_div(p.k, kernel.step_depth), tiles, 0, 1};
 }
 
 }  // namespace
 
 Candidate::Candidate(const ProductKernel& product_kernel) : kernel(product_kernel) {
   for (const auto function : kernel.functions) {
-    if (function != nullptr) Setup::allow_shared(function, kernel.shared_bytes);
+    if (function != nullptr) Setup::allow_shared(function, max(kernel.shared_bytes, sm_shared_bytes / 2));
   }
 #if BUILD_ARCH >= 90
   // A cluster must fit in one of the GPU's groups of SMs, which leaves a few SMs in each group unused. The
@@ -99,35 +108,24 @@ Candidate::Candidate(const ProductKernel& product_kernel) : kernel(product_kerne
 #endif
 }
 
-Plan plan_product(const Product& p, const Candidate& c) {
-  Schedule s{};
-  s.tile_rows = c.kernel.tile_rows;
-  s.tile_columns = c.kernel.tile_columns;
-  s.tiles_down = (p.m - 1) / s.tile_rows + 1;  // ceil_div could overflow
-  s.tiles_across = ceil_div(p.n, s.tile_columns);
-  s.triangle = p.is_symmetric();
-  s.steps = ceil_div(p.k, c.kernel.step_depth);
-  const int tiles = s.triangle ? s.tiles_down * (s.tiles_down + 1) / 2 * (s.tile_rows / s.tile_columns)
-                               : s.tiles_down * s.tiles_across;
-  s.whole_tiles = tiles;
-  s.parts = 1;
-  Plan best{s, products_us(p, c, s)};
-  const auto consider = [&](bool in_clusters) {
-    s.in_clusters = in_clusters;
-    const double us = products_us(p, c, s);
-    if (us < best.microseconds) best = {s, us};
+Plan plan_product(const Product& p, const Candidate& c, const Product* beside) {
+  Schedule s = uncut(p, c.kernel, p.is_symmetric());
+  if (beside != nullptr) {
+    Schedule both = uncut(*beside, c.kernel, beside->is_symmetric());
+    s.tasks_beside = both.whole_tiles;
+    both.whole_tiles += s.whole_tiles;
+    both.steps = max(both.steps, s.steps);
+    return {&c, s, c.kernel.splits_ahead() ? INFINITY : products_us(p, c, both)};
+  }
+  Plan best{&c, s, products_us(p, c, s)};
+  const auto consider = [&](const Schedule& other) {
+    if (const double us = products_us(p, c, other); us < best.microseconds) best = {&c, other, us};
   };
-
   // With few tiles, all of a square is quicker than a triangle and its mirror image. But split values would
   // not give the same bits on both sides.
-  if (p.symmetry == Symmetry::own && !c.kernel.splits()) {
-    Schedule square = s;
-    square.triangle = false;
-    square.whole_tiles = s.tiles_down * s.tiles_across;
-    if (const double us = products_us(p, c, square); us < best.microseconds) best = {square, us};
-  }
+  if (p.symmetry == Symmetry::own && !c.kernel.splits()) consider(uncut(p, c.kernel, false));
 
-  const int places = c.sms * c.kernel.blocks_per_sm;
+  const int tiles = s.whole_tiles, places = c.sms * c.kernel.blocks_per_sm;
   const int most_pieces = min(2 * places, partial_sums_size(c.sms) / (s.tile_rows * s.tile_columns));
   // Cut the tiles of the last wave, or only those that are left when every SM has the same number.
   for (const int cut_tiles : {tiles % places, tiles % c.sms}) {
@@ -140,10 +138,11 @@ Plan plan_product(const Product& p, const Candidate& c) {
       if (s.parts > most_pieces / cut_tiles) break;
       s.steps_a_part = s.steps / s.parts;
       s.longer_parts = s.steps % s.parts;
-      consider(false);
-      if (s.whole_tiles == 0 && s.parts < static_cast<int>(c.most_clusters.size()) &&
-          tiles <= c.most_clusters[s.parts])
-        consider(true);
+      s.in_clusters = false;
+      consider(s);
+      s.in_clusters = s.whole_tiles == 0 && s.parts < static_cast<int>(c.most_clusters.size()) &&
+                      tiles <= c.most_clusters[s.parts];
+      if (s.in_clusters) consider(s);
     }
   }
   return with_splitting(p, c, best);

@@ -19,10 +19,12 @@ struct Candidate {
   const double& awkward_us = cost(".awkward_us");  // more a step, if the operands are unaligned or adjusted
   const double& task_us = cost(".task_us");        // to begin a task and write its results
   int sms = device_attribute(cudaDevAttrMultiProcessorCount);
+  int sm_shared_bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
   std::array<int, 9> most_clusters{};  // of each size, that the GPU holds at once
 };
 
 struct Plan {
+  const Candidate* candidate;
   Schedule schedule;
   double microseconds;
 };
@@ -31,4 +33,5 @@ struct Plan {
 inline int partial_sums_size(int sms) { return 2 * sms * 128 * 128; }
 
 // The quickest way to cut a product for one kernel. The schedule has no scratch memory yet.
-Plan plan_product(const Product& p, const Candidate& candidate);
+// With another product `beside` it, the tiles stay whole, and the time is that of both.
+Plan plan_product(const Product& p, const Candidate& candidate, const Product* beside = nullptr);

@@ -1,8 +1,7 @@
 // Which block works on which tile of the result, and on which stretch of the depth.
 //
 // Tiles rarely come in a multiple of the blocks that a GPU holds, and the last few would leave most SMs idle.
-// So the tiles of the last wave are cut along the depth into parts, whose sums are added up afterwards. This
-// is called split-K.
+// So the tiles of the last wave are cut along the depth into parts, whose sums are added afterwards: split-K.
 #pragma once
 
 #include "gemm/product.h"
@@ -26,11 +25,12 @@ struct Schedule {
   bool triangle;  // only the tiles that reach the diagonal or lie above it
   int steps;      // in the whole depth
   int whole_tiles, cut_tiles, parts;
-  unsigned steps_a_part, longer_parts;  // the first few parts have one step more
-  bool in_clusters;                     // every tile is cut, and a cluster adds up its parts
-  real* partial_sums;                   // [cut_tiles][parts][tile_rows][tile_columns]
-  void* split;                          // the split operands, for the kernels that need them
-  bool beside_split;                    // the product starts while they are still being made
+  unsigned steps_a_part = 0, longer_parts = 0;  // the first few parts have one step more
+  bool in_clusters = false;                     // every tile is cut, and a cluster adds up its parts
+  real* partial_sums = nullptr;                 // [cut_tiles][parts][tile_rows][tile_columns]
+  void* split = nullptr;                        // the split operands, for the kernels that need them
+  bool beside_split = false;                    // the product starts while they are still being made
+  int tasks_beside = 0;                         // of another product, which shares the SMs
 
   __host__ __device__ int tasks() const { return whole_tiles + cut_tiles * parts; }
 

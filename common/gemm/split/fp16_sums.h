@@ -44,17 +44,13 @@ struct SplitSums : FragmentSums<down, across> {
     Vec2 of_columns[across];
   };
 
-  __device__ __forceinline__ void load_column_scales(Scales& scales, const float* b_scales) const {
-#pragma unroll
-    for (int j = 0; j < across; ++j)
-      scales.of_columns[j] = load_vec<2>(&b_scales[this->origin().column + 8 * j]);
-  }
-
   __device__ __forceinline__ Scales load_scales(const float* a_scales, const float* b_scales) const {
     Scales scales;
 #pragma unroll
     for (int i = 0; i < 2 * down; ++i) scales.of_rows[i] = a_scales[this->origin().row + 8 * i];
-    load_column_scales(scales, b_scales);
+#pragma unroll
+    for (int j = 0; j < across; ++j)
+      scales.of_columns[j] = load_vec<2>(&b_scales[this->origin().column + 8 * j]);
     return scales;
   }
 

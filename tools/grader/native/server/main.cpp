@@ -26,7 +26,7 @@ class Session {
  public:
   Session(const std::string& exercise, Size size, Runner& runner)
       : exercise_(exercise),
-        problem_(find_problem(exercise)),
+        problem_(find_problem(exercise.c_str())),
         size_(std::move(size)),
         inputs_(room_for_inputs()),
         device_(problem_, size_, inputs_, guarded()),
@@ -102,7 +102,7 @@ class Session {
 
 void answer_requests(const std::string& exercise, Runner& runner) {
   runner.serve();
-  const size_t dimensions = find_problem(exercise).dimensions.size();
+  const size_t dimensions = find_problem(exercise.c_str()).dimensions.size();
   std::optional<Session> session;
   for (Request request{}; receive_from(request_descriptor, &request, sizeof request);) {
     const Size size{{request.dims, request.dims + dimensions}, request.steps};
