@@ -159,8 +159,7 @@ static auto look_up_kernel(bool narrow, int nj, int nk, std::integer_sequence<in
   return (narrow ? for_narrow : for_wide)[nj % vec_size * vec_size + nk % vec_size];
 }
 
-// B = A under the filter. Filter::window(narrow, nk) may depend on nk's skew. Both arrays must start on a
-// multiple of 16 bytes.
+// B = A under the filter. Filter::window(narrow, nk) may depend on nk's skew. Both are aligned to 16 bytes.
 template <class Filter>
 static Job filter_in_windows(const real* A, real* B, int ni, int nj, int nk) {
   const Cells<Filter::dimensions> cells{nk, nj * nk, ni * nj * nk};

@@ -52,8 +52,7 @@ class HaloExchange {
   int across_;
 };
 
-// Columns go through shared memory too. That is twice the work of a shuffle, but a row of threads may then
-// have any length.
+// Columns go through shared memory too. That is twice a shuffle's work, but allows rows of any length.
 template <int rows, int most_threads>
 class SharedSidesExchange : public HaloExchange {
   static constexpr int apart = most_threads + 1, side_vecs = rows / vec_size * apart;

@@ -78,8 +78,7 @@ class Batch {
   alignas(Vec<>) real cells_[Shape::rows][fields][Shape::width];
 };
 
-// A warp fills one batch while the next warp reads the other. Memory is slow to answer, so the first warp's
-// queue is longer.
+// A warp fills one batch while the next reads the other. Memory is slow, so the first warp's queue is longer.
 template <class Shape, int fields>
 class RowQueues {
  public:

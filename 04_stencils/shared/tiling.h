@@ -27,33 +27,29 @@ struct TileRange {
 };
 
 // Tiles of `size` cells along an axis of `extent` cells. The ends of the axis need no halo.
-class Tiling {
- public:
+struct Tiling {
   Tiling(int extent, int size, int halo)
       : extent(extent),
         size(size),
         count(extent <= size ? 1 : ceil_div(extent - 2 * halo, size - 2 * halo)),
-        halo_(halo) {}
+        halo(halo) {}
 
   // The last tile is moved back until it ends with the axis. So a tile sticks out only if the whole axis is
   // shorter than it, and otherwise a border can only be a tile's first or last cell.
   __device__ TileRange operator[](int tile) const {
-    const int first = tile * (size - 2 * halo_);
-    const int keep_from = tile == 0 ? 0 : first + halo_;
+    const int first = tile * (size - 2 * halo);
+    const int keep_from = tile == 0 ? 0 : first + halo;
     if (tile == count - 1) return {max(extent - size, 0), keep_from, extent, first};
-    return {first, keep_from, first + size - halo_, first};
+    return {first, keep_from, first + size - halo, first};
   }
 
   // Two tiles overlap by the halos of both. These count all such cells along the axis, and find the kth.
-  __host__ __device__ int overlap_cells() const { return (count - 1) * 2 * halo_; }
+  __host__ __device__ int overlap_cells() const { return (count - 1) * 2 * halo; }
   __device__ int overlap_cell(int k) const {
-    return (k / (2 * halo_) + 1) * (size - 2 * halo_) + k % (2 * halo_);
+    return (k / (2 * halo) + 1) * (size - 2 * halo) + k % (2 * halo);
   }
 
-  int extent, size, count;
-
- private:
-  int halo_;
+  int extent, size, count, halo;
 };
 
 // Steps, shared evenly among passes. A pass reads one buffer and writes the other, so an even count ends

@@ -64,9 +64,8 @@ void Multiplier::launch(Product p, const Plan& plan, cudaStream_t stream) const 
     if (kernel.method == Method::split_beforehand) launch_split(p, schedule, !kernel.follows_split, stream);
   }
   int blocks = schedule.tasks(), shared_bytes = kernel.shared_bytes;
-  if (kernel.resize != nullptr) {
-    kernel.resize(schedule, candidate.sms, blocks, shared_bytes);
-  } else if (BUILD_ARCH >= 90) {
+  if (kernel.resize != nullptr) kernel.resize(schedule, candidate.sms, blocks, shared_bytes);
+  if (BUILD_ARCH >= 90 && (kernel.resize == nullptr || schedule.tasks_beside > 0)) {
     // A dependent launch would pile its blocks on the SMs that come free first. So they ask for so much
     // shared memory that no SM can take more than its share.
     const int share = ceil_div(blocks + schedule.tasks_beside, candidate.sms);

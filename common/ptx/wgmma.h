@@ -14,8 +14,7 @@
 constexpr int warpgroup_threads = 128;
 
 // In shared memory, each row of a and each column of b is a line of 128 bytes along the depth (see
-// swizzle.h). This describes the k-th 32 bytes (k < 4) of such lines to wgmma. `first_line` is aligned to
-// 1024 bytes.
+// swizzle.h). This describes the k-th 32 bytes (k < 4) of such lines, which start at a multiple of 1024.
 __device__ __forceinline__ uint64_t wgmma_descriptor(const void* first_line, int k) {
   // Addresses and distances count in 16 bytes.
   constexpr uint64_t swizzled = 1ULL << 62, eight_lines_apart = 64ULL << 32, unused_distance = 1 << 16;
@@ -23,14 +22,14 @@ __device__ __forceinline__ uint64_t wgmma_descriptor(const void* first_line, int
          2 * k;
 }
 
-#define FRAGMENT(c, j) c(d[j][0]), c(d[j][1]), c(d[j][2]), c(d[j][3])
-#define FRAGMENTS(c, j) FRAGMENT(c, j), FRAGMENT(c, (j) + 1), FRAGMENT(c, (j) + 2), FRAGMENT(c, (j) + 3)
+#define WGMMA_D4(c, j) c(d[j][0]), c(d[j][1]), c(d[j][2]), c(d[j][3])
+#define WGMMA_D16(c, j) WGMMA_D4(c, j), WGMMA_D4(c, (j) + 1), WGMMA_D4(c, (j) + 2), WGMMA_D4(c, (j) + 3)
 
 // The compiler does not know that d changes in the background. This keeps uses of d from moving past here.
 template <int fragments>
 __device__ __forceinline__ void pin_registers(float (&d)[fragments][4]) {
 #pragma unroll
-  for (int j = 0; j < fragments; ++j) asm volatile("" : FRAGMENT("+f", j)::"memory");
+  for (int j = 0; j < fragments; ++j) asm volatile("" : WGMMA_D4("+f", j)::"memory");
 }
 
 // The same for an operand in registers, whose values must be worked out before the fence.
@@ -71,58 +70,47 @@ __device__ __forceinline__ void wgmma_wait_group(Sums& d) {
 #define WGMMA(n, shape, add, operands)      \
   "{ .reg .pred add; setp.ne.b32 add, " add \
   ", 0;\n"                                  \
-  "wgmma.mma_async.sync.aligned.m64n" #n shape " {" REGISTERS_##n "}, " operands "; }"
+  "wgmma.mma_async.sync.aligned.m64n" #n shape " {" WGMMA_R_##n "}, " operands "; }"
 #define DEFINE_WGMMA(name, shape, as_is, n, r0, r1, r2, r3, r4, r5)                                \
   __device__ __forceinline__ void name(float (&d)[(n) / 8][4], uint64_t a, uint64_t b, int add) {  \
     asm volatile(WGMMA(n, shape, r2, r0 ", " r1 ", add, 1, 1" as_is as_is)                         \
-                 : OPERANDS_##n                                                                    \
+                 : WGMMA_D_##n                                                                     \
                  : "l"(a), "l"(b), "r"(add));                                                      \
   }                                                                                                \
   __device__ __forceinline__ void name(float (&d)[(n) / 8][4], const uint32_t (&a)[4], uint64_t b, \
                                        int add) {                                                  \
     asm volatile(WGMMA(n, shape, r5, "{" r0 ", " r1 ", " r2 ", " r3 "}, " r4 ", add, 1, 1" as_is)  \
-                 : OPERANDS_##n                                                                    \
+                 : WGMMA_D_##n                                                                     \
                  : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "r"(add));                  \
   }
 // Only FP16 operands could be transposed, so only they have a flag that says they are not.
-#define DEFINE_BOTH_TYPES(...)                                   \
+#define DEFINE_WGMMAS(...)                                       \
   DEFINE_WGMMA(wgmma_f16, "k16.f32.f16.f16", ", 0", __VA_ARGS__) \
   DEFINE_WGMMA(wgmma_tf32, "k8.f32.tf32.tf32", "", __VA_ARGS__)
 
-#define OPERANDS_64 FRAGMENTS("+f", 0), FRAGMENTS("+f", 4)
-#define OPERANDS_128 OPERANDS_64, FRAGMENTS("+f", 8), FRAGMENTS("+f", 12)
-#define REGISTERS_64                                                       \
+#define WGMMA_D_64 WGMMA_D16("+f", 0), WGMMA_D16("+f", 4)
+#define WGMMA_D_128 WGMMA_D_64, WGMMA_D16("+f", 8), WGMMA_D16("+f", 12)
+#define WGMMA_R_64                                                         \
   "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, " \
   "%16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-#define REGISTERS_128                                                                  \
-  REGISTERS_64                                                                         \
+#define WGMMA_R_128                                                                    \
+  WGMMA_R_64                                                                           \
   ", %32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, " \
   "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-#define REGISTERS_256                                                                                 \
-  REGISTERS_128                                                                                       \
+#define WGMMA_R_256                                                                                   \
+  WGMMA_R_128                                                                                         \
   ", %64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, " \
   "%83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, %100, %101, " \
   "%102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, "  \
   "%118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 
-DEFINE_BOTH_TYPES(64, "%32", "%33", "%34", "%35", "%36", "%37")
-DEFINE_BOTH_TYPES(128, "%64", "%65", "%66", "%67", "%68", "%69")
+DEFINE_WGMMAS(64, "%32", "%33", "%34", "%35", "%36", "%37")
+DEFINE_WGMMAS(128, "%64", "%65", "%66", "%67", "%68", "%69")
 
 // Unsigned bytes, 32 of the depth at a time, with exact sums in 256 columns.
 __device__ __forceinline__ void wgmma_u8(uint32_t (&d)[32][4], uint64_t a, uint64_t b, int add) {
   asm volatile(WGMMA(256, "k32.s32.u8.u8", "%130", "%128, %129, add")
-               : FRAGMENTS("+r", 0), FRAGMENTS("+r", 4), FRAGMENTS("+r", 8), FRAGMENTS("+r", 12),
-                 FRAGMENTS("+r", 16), FRAGMENTS("+r", 20), FRAGMENTS("+r", 24), FRAGMENTS("+r", 28)
+               : WGMMA_D16("+r", 0), WGMMA_D16("+r", 4), WGMMA_D16("+r", 8), WGMMA_D16("+r", 12),
+                 WGMMA_D16("+r", 16), WGMMA_D16("+r", 20), WGMMA_D16("+r", 24), WGMMA_D16("+r", 28)
                : "l"(a), "l"(b), "r"(add));
 }
-
-#undef FRAGMENT
-#undef FRAGMENTS
-#undef WGMMA
-#undef DEFINE_WGMMA
-#undef DEFINE_BOTH_TYPES
-#undef OPERANDS_64
-#undef OPERANDS_128
-#undef REGISTERS_64
-#undef REGISTERS_128
-#undef REGISTERS_256

@@ -1,11 +1,6 @@
 // The tuned form of lu/3_dataflow.cu: a blocked factorization or solve in one launch. A block takes a 64x64
 // tile, and waits only for the next few steps that it needs, not for whole tiles.
-//
-//   dataflow.cu      hands out the tiles
-//   worker.h         what a block does with one, using the rest
-//   tile.h           the tile in registers
-//   strip.h          eight steps for one row or column
-//   packed_factor.h  how blocks pass on values
+// dataflow.cu hands out the tiles, and worker.h is what a block does with one.
 #pragma once
 
 #include <initializer_list>

@@ -1,5 +1,5 @@
 // What a block does with one tile: subtract the products of all earlier steps as other blocks publish them,
-// then take its own 64 steps, a strip at a time, and publish those.
+// then take its own 64 steps, a strip at a time (strip.h), and publish those (packed_factor.h).
 #pragma once
 
 #include "dataflow.h"
@@ -75,8 +75,7 @@ class TileWorker {
     return &shared_.factors[side][step % ring];
   }
 
-  // Starts on the slab that begins with `step`. Of its own steps, a tile needs only the factor that it does
-  // not make.
+  // Starts on the slab that begins with `step`. Of its own steps, a tile loads only the other factor.
   __device__ __forceinline__ void load(unsigned step) {
     if (step < own_ || (!below_ && !diagonal_)) lefts_.load();
     if (step < own_ || below_) rights_.load();

@@ -60,8 +60,7 @@ static Job both_products_with(Setup& setup, Matrix A, const real* x, Destination
 // For one product alone, give the other an empty Destination.
 static inline Job both_products(Setup& setup, Matrix A, const real* x, Destination Ax, const real* y,
                                 Destination Aty) {
-  // Either way a thread has 128 bytes under way. Wide strips leave fewer parts, but would be half empty in a
-  // narrow matrix.
+  // Both keep 128 bytes a thread under way. Wide strips leave fewer parts, if the matrix can fill them.
   return A.columns > warp_size * narrow_strips
              ? both_products_with<wide_strips, 2>(setup, A, x, Ax, y, Aty)
              : both_products_with<narrow_strips, 4>(setup, A, x, Ax, y, Aty);

@@ -1,17 +1,8 @@
 // The second half of split-K: adds up the parts of cut tiles, always in the same order, and writes the sums.
-#include "gemm/epilogue/writer.h"
+#include "gemm/epilogue/fragments.h"
 #include "gemm/kernels/kernel.h"
 
 constexpr int blocks_per_sm = BUILD_ARCH == 75 || sizeof(real) == 8 ? 4 : 5;  // a T4 holds 1024 threads
-
-// The four values that a thread writes, of a block's 32x32. A warp's lanes are neighbours in memory on either
-// side of the diagonal.
-template <bool mirrored>
-struct Spread {
-  __device__ static constexpr Place at(int value) {
-    return mirrored ? Place{0, 8 * value} : Place{8 * value, 0};
-  }
-};
 
 template <int in_flight>
 __global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1)
@@ -26,8 +17,9 @@ __global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1
   if (down >= p.m - task.top || across >= p.n - task.left) return;
 
   const Task patch{task.top + down, task.left + across};
-  Writer<Spread<false>, 4, 1> direct(p, {patch.top + warp, patch.left + lane}, false);
-  Writer<Spread<true>, 4, 1> mirror(p, {patch.top + lane, patch.left + warp}, true);
+  // Of the block's 32x32, a thread writes four values that lie 8 apart: down, or in the mirror image across.
+  Writer<InPairs<1>, 4, 1> direct(p, {patch.top + warp, patch.left + lane}, false);
+  Writer<InPairs<4>, 4, 1> mirror(p, {patch.top + lane, patch.left + warp}, true);
   Vec4 sum = {};
 #pragma unroll 1
   for (int first = 0; first < schedule.parts; first += in_flight) {

@@ -1,8 +1,7 @@
 // From a thread's sums to the result in memory: alpha and beta, ragged edges, and the mirrored triangle.
 //
 // A thread's sums are an array of Vecs, each of neighbours in a row. They lie in the tile as an `origin` and
-// a Layout say: Layout::at(r) is how far Vec r is from the origin. It is known at compile time, so most of
-// each address is too.
+// a Layout say: Layout::at(r) is how far Vec r is from the origin. The compiler folds that into the address.
 #pragma once
 
 #include "gemm/loaders/predicated.h"

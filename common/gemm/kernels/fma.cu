@@ -11,7 +11,7 @@ struct FmaWarp {
   template <int lines, int depth, bool lines_are_rows, int threads, int width>
   using Loader = RegisterLoader<lines, depth, lines_are_rows, threads, width>;
   static constexpr Method method = Method::ordinary_cores;
-  static constexpr auto runs_here = on_any_gpu;
+  static bool runs_here() { return true; }
   static constexpr int rows = 8 * down, columns = 4 * across, slice = 1, vecs_across = across / vec_size;
   static constexpr int band_rows = 8 * vec_size, band_padding = vec_size;
 

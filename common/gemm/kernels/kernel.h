@@ -46,8 +46,6 @@ struct KernelEntry {
   explicit KernelEntry(const ProductKernel& kernel) { product_kernels.push_back(kernel); }
 };
 
-inline bool on_any_gpu() { return true; }
-
 // Later GPUs lack wgmma.
 inline bool on_hopper() { return device_attribute(cudaDevAttrComputeCapabilityMajor) == 9; }
 

@@ -20,6 +20,8 @@ const KernelEntry variants[] = {
     pipelined<Shape<MmaWarp<F64, 4, 2>, 2, 4, 1, 16, 4, 1>>("gemm.f64_large"),   // 128x128
     pipelined<Shape<MmaWarp<F64, 2, 2>, 4, 2, 1, 16, 3, 2>>("gemm.f64_medium"),  // 128x64
     pipelined<Shape<MmaWarp<F64, 2, 2>, 2, 2, 1, 16, 3, 4>>("gemm.f64_small"),   // 64x64
+    pipelined<Shape<MmaWarp<F64, 2, 2>, 2, 2, 2, 32, 3, 2>>("gemm.f64_deep"),    // 64x64, with 8 warps
+    pipelined<Shape<MmaWarp<F64, 2, 2>, 2, 1, 2, 16, 4, 4>>("gemm.f64_tall"),    // 64x32
     pipelined<Shape<MmaWarp<F64, 1, 2>, 2, 1, 2, 32, 4, 3>>("gemm.f64_tiny")};   // 32x32
 
 }  // namespace

@@ -50,8 +50,8 @@ double products_us(const Product& p, const Candidate& c, const Schedule& s) {
   const int sides = s.triangle ? 2 : 1, pieces = s.cut_tiles * s.parts, steps = ceil_div(s.steps, s.parts);
   double whole = c.start_us + time_of(s.whole_tiles, s.steps, sides);
   if (s.cut_tiles == 0) return whole;
-  // If whole tiles and parts start together, some SM often gets one whole tile more than its share.
-  if (s.whole_tiles > 0 && s.whole_tiles < c.sms * c.kernel.blocks_per_sm)
+  // If whole tiles start together with a part for every SM, some SM often gets one whole tile too many.
+  if (s.whole_tiles > 0 && s.whole_tiles < c.sms * c.kernel.blocks_per_sm && pieces >= c.sms)
     whole += all.uneven_share * c.step_us * s.steps * p.terms();
 
   // Someone has to add up the parts: a cluster, or one more launch.
