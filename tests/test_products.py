@@ -20,7 +20,7 @@ VARIANTS = re.findall(r'"(gemm\.\w+)"', TABLE.partition("struct TunedConstant")[
 IN_FLOAT = [name for name in VARIANTS if "f64" not in name]
 IN_DOUBLE = [name for name in VARIANTS if "f64" in name or "fma" in name]
 TUNED = {"gemm": 9, "syrk": 3, "syr2k": 3, "covariance": 4}  # `top` would pass over a rung that is skipped
-NEVER_SYMMETRIC = {"gemm.fma_wide", "gemm.wgmma_shallow"}
+NEVER_SYMMETRIC = {"gemm.fma_low", "gemm.fma_wide", "gemm.wgmma_shallow"}
 
 
 def decades(random, count, span):

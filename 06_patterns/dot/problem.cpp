@@ -25,5 +25,5 @@ PROBLEM(problem) {
   problem.mini = {{5003}};
   problem.standard = {{1 << 24}};
   problem.large = {{1 << 28}};
-  problem.awkward = {{{70001}}};  // more blocks than a block has threads
+  problem.awkward = {{{70001}}, {{110001}}};  // more blocks than a block has threads, and large blocks
 }

@@ -65,7 +65,7 @@ void Multiplier::launch(Product p, const Plan& plan, cudaStream_t stream) const 
   }
   int blocks = schedule.tasks(), shared_bytes = kernel.shared_bytes;
   if (kernel.resize != nullptr) kernel.resize(schedule, candidate.sms, blocks, shared_bytes);
-  if (BUILD_ARCH >= 90 && (kernel.resize == nullptr || schedule.tasks_beside > 0)) {
+  if (BUILD_ARCH >= 90 && kernel.resize == nullptr) {
     // A dependent launch would pile its blocks on the SMs that come free first. So they ask for so much
     // shared memory that no SM can take more than its share.
     const int share = ceil_div(blocks + schedule.tasks_beside, candidate.sms);
@@ -101,9 +101,9 @@ void Multiplier::multiply_both(const Product& first, Product second) const {
   const auto able = candidates_for(first, cores_, split_bytes_),
              also = candidates_for(second, cores_, split_bytes_);
   Plan a = quickest(first, able), b = quickest(second, also);
-  // Two small products can fill the SMs between them, with larger tiles than either could alone.
+  // Together, two small products fill the SMs with larger tiles. Clusters do as well, and so they stay.
   const Plan both = quickest(first, able, &second);
-  if (BUILD_ARCH >= 90 && able == also &&
+  if (BUILD_ARCH >= 90 && able == also && !a.schedule.in_clusters &&
       both.microseconds < a.microseconds + b.microseconds - b.candidate->start_us)
     a = both, b = plan_product(second, *both.candidate, &first);
   second.independent = true;

@@ -65,12 +65,13 @@ constexpr bool in_float = sizeof(real) == 4;
 constexpr int depth = in_float ? 16 : 8, blocks = in_float ? 3 : 2;
 
 // The larger a tile, the more often each value is used once it is loaded. In the small ones, warps share out
-// the depth, to give a small product's work to all SMs. The last two waste less at the edge of a thin one.
+// the depth, to give a small product's work to all SMs. The last three waste less at a thin one's edge.
 const KernelEntry variants[] = {
     pipelined<Shape<FmaWarp<8, 8>, 2, 2, 1, depth, 2, blocks>>("gemm.fma_large"),              // 128x64
     pipelined<Shape<FmaWarp<8, 8>, 1, 2, 2, in_float ? 32 : 8, 2, blocks>>("gemm.fma_small"),  // 64x64
     pipelined<Shape<FmaWarp<4, 4>, 1, 2, 4, 4 * depth, 2, 2>>("gemm.fma_tiny"),                // 32x32
     pipelined<Shape<FmaWarp<8, 8>, 2, 1, 2, depth, 2, blocks>>("gemm.fma_tall"),               // 128x32
+    pipelined<Shape<FmaWarp<8, 8>, 1, 4, 1, depth, 2, blocks>>("gemm.fma_low"),                // 64x128
     pipelined<Shape<FmaWarp<4, 16>, 1, 4, 1, depth, 2, blocks>>("gemm.fma_wide")};             // 32x256
 
 }  // namespace
