@@ -81,7 +81,10 @@ class Batch {
         std::memcpy(outputs[a].data(), &host_[s * slab_ + offsets_[a]], outputs[a].bytes());
       }
       Result result;
+      result.timing.samples = 1;
       references_[s]->judge(outputs, result);
+      if (result.status == Status::pass && result.timing.samples == 0)
+        result.conclude(Status::fail, "it is right, but has lost its time");
       if (result.status == Status::pass) continue;
 #pragma omp critical
       if (++failures == 1) {

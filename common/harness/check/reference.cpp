@@ -208,7 +208,9 @@ void Reference::learn_from_nearby_input() {
 
 void Reference::judge(const HostArrays<real>& outputs, Result& result) {
   constexpr int most_runs = 64;
+  const Timing timing = result.timing;
   for (;;) {
+    result.timing = timing;  // a miss clears it, and the wider bounds may yet forgive that miss
     const double miss = compare(outputs, result);
     if (miss <= 1 || std::isinf(miss) || nearby_runs_ == most_runs) return;
     // The odds that a run leaves a bound `miss` times too small are about 1 in `miss`.
