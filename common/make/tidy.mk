@@ -10,6 +10,7 @@ TIDY_FILES := $(filter %.cpp %.cu,$(CODE))
 TIDY_FLAGS = -x c++ $(CUDA_HEADERS)
 $(TIDY_DIR)/%.cu.ok: TIDY_FLAGS = -x cuda --cuda-host-only --cuda-path=$(dir $(CUDA_INCLUDE)) -nocudalib \
   -Wno-unknown-cuda-version $(CUDA_HEADERS) -isystem $(CUDA_INCLUDE)/cccl -include common/make/like_nvcc.h
+$(TIDY_DIR)/common/gemm/kernels/mma_f64.cu.ok: TIDY_FLAGS += -UBUILD_REAL -DBUILD_REAL=double
 $(patsubst %,$(TIDY_DIR)/%.ok,$(LISTS)): TIDY_FLAGS = -x c++ $(CUDA_HEADERS)
 
 .PHONY: tidy

@@ -3,6 +3,7 @@
 //      4  8           has room for, and in whatever order it starts them. The square with the pivots comes
 //      6 10           first, and then the strips beside it, stage by stage. This is a panel of two stages.
 #include <algorithm>
+#include <cmath>
 
 #include "device/tuning.h"
 #include "ptx/dependent_launch.h"
@@ -104,7 +105,7 @@ PackedFactor<real> Dataflow<kind>::launch(TileJob<kind> job, cudaStream_t stream
   const char* const stages_at_once[] = {"lu.stages_at_once", "cholesky.stages_at_once",
                                         "solve.stages_at_once"};
   const double tiles = (order.strips + order.in_square(0)) * tuned(stages_at_once[static_cast<int>(kind)]);
-  const int blocks = std::min({order.tasks, std::max(1, static_cast<int>(tiles / sms + 0.5)) * sms,
+  const int blocks = std::min({order.tasks, std::max(1, static_cast<int>(std::lround(tiles / sms))) * sms,
                                Setup::resident_blocks(work_on_tiles<kind>, tile_threads)});
   launch_dependent(work_on_tiles<kind>, blocks, tile_threads, 0, stream, job, layout.first, rights, order,
                    reinterpret_cast<unsigned*>(memory_));
