@@ -16,7 +16,7 @@ grader-prepare:
 	+@$(GRADER) prepare
 
 # What the grader asks of make: why the graded programs could not use a GPU, if so, and the parts of kit.mk.
-KIT_SETTINGS := QUIET=1 V= PRECISION=float SANITIZE= WERROR= SOURCE=
+KIT_SETTINGS := QUIET=1 V= PRECISION=float SANITIZE= SOURCE=
 .PHONY: grader-backend grader-kit
 grader-backend:
 	+@obstacle=$$($(call build,obstacle,$(KIT_SETTINGS)) 9>&1 >&2) || exit; \

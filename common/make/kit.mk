@@ -44,9 +44,12 @@ $(KIT_DIR)/judge-cpu $(KIT_DIR)/judge-cuda: $(KIT_DIR)/judge-%: $(KIT_JUDGE) $(K
 $(KIT_DIR)/server-cpu $(KIT_DIR)/server-cuda: $(KIT_DIR)/server-%: $(KIT_SERVER) $(KIT_LINKED)
 	@$(LINKER) $(KIT_SERVER) $(KIT_$*) -o $@.part && mv $@.part $@
 
+# WERROR=1 is for the course's own code. A warning costs a student nothing.
+SUBMISSION_NVCC = $(filter-out -Werror=all-warnings -Xcompiler=-Werror,$(NVCC_COMMAND))
+
 .PHONY: kit
 kit: $(KIT_RUNNER_PARTS) $(foreach backend,$(sort cpu $(BACKEND)),$(addprefix $(KIT_DIR)/,judge-$(backend) server-$(backend)))
-	@printf '%s\n' folder=$(KIT_DIR) objects=$(HOST_DIR) sm=$(SM) $(call quote,nvcc=$(NVCC_COMMAND)) \
+	@printf '%s\n' folder=$(KIT_DIR) objects=$(HOST_DIR) sm=$(SM) $(call quote,nvcc=$(SUBMISSION_NVCC)) \
 	  $(call quote,linker=$(LINKER) $(KIT_RUNNER_PARTS)) $(call quote,libraries=$(KIT_DIR)/harness.a $(LDFLAGS) -ldl) \
 	  $(call quote,tools=$(NVCC) $(HOST_COMPILER) nvcc) $(call quote,toolkit=$(CUDA_HOME) $(CUDA_INCLUDE) $(CUDA_LIB))
 
