@@ -121,8 +121,7 @@ Plan plan_product(const Product& p, const Candidate& c, const Product* beside) {
   const auto consider = [&](const Schedule& other) {
     if (const double us = products_us(p, c, other); us < best.microseconds) best = {&c, other, us};
   };
-  // With few tiles, all of a square is quicker than a triangle and its mirror image. But split values would
-  // not give the same bits on both sides.
+  // With few tiles a square beats a mirrored triangle, but split values would make its two sides differ.
   if (p.symmetry == Symmetry::own && !c.kernel.splits()) consider(uncut(p, c.kernel, false));
 
   const int tiles = s.whole_tiles, places = c.sms * c.kernel.blocks_per_sm;
