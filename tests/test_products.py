@@ -18,8 +18,6 @@ SHAPE = (70, 45, 200)
 TABLE = (ROOT / "common/harness/tuning/table.h").read_text()
 VARIANTS = re.findall(r'"(gemm\.\w+)"', TABLE.partition("struct TunedConstant")[0])
 IN_FLOAT = [name for name in VARIANTS if "f64" not in name]
-# The ordinary cores' variants differ only in their tiles, and in whether their warps share the depth.
-EACH_ARITHMETIC = ["gemm.fma_large", "gemm.fma_small", *(name for name in IN_FLOAT if "fma" not in name)]
 IN_DOUBLE = [name for name in VARIANTS if "f64" in name or "fma" in name]
 TUNED = {"gemm": 9, "syrk": 3, "syr2k": 3, "covariance": 4}  # `top` would pass over a rung that is skipped
 NEVER_SYMMETRIC = {"gemm.fma_low", "gemm.fma_wide", "gemm.wgmma_shallow"}
@@ -139,7 +137,7 @@ def gemm_arrays(a, b):
 @pytest.mark.parametrize("kind", DATA)
 def test_every_element_is_as_accurate_as_in_fp32(outputs_of, kind):
     a, b = rounded(*DATA[kind](*gaussian_operands(SHAPE)))
-    outputs = outputs_of("gemm", gemm_arrays(a, b), IN_FLOAT if kind == "gaussian" else EACH_ARITHMETIC)
+    outputs = outputs_of("gemm", gemm_arrays(a, b))
     assert_as_accurate_as_plain_fp32(outputs, ALPHA * a @ b, ALPHA * abs(a) @ abs(b))
 
 
