@@ -8,27 +8,26 @@
 
 namespace {
 
-// Asking the GPU about a kernel is slow, and the answers never change.
-const std::vector<Candidate>& candidates() {
-  static const auto all = [] {
-    std::vector<Candidate> here;
-    for (const ProductKernel& kernel : product_kernels) {
-      if (kernel.runs_here() &&
-          kernel.shared_bytes <= device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))
-        here.emplace_back(kernel);
-    }
-    return here;
-  }();
-  return all;
+// Asking the GPU about a kernel loads it, which is slow. So we ask once, and only for the layouts in use.
+const std::vector<Candidate>& candidates(int layout) {
+  static std::vector<Candidate> of_layout[3];
+  std::vector<Candidate>& here = of_layout[layout];
+  if (!here.empty()) return here;
+  for (const ProductKernel& kernel : product_kernels) {
+    if (kernel.functions[layout] != nullptr && kernel.runs_here() &&
+        kernel.shared_bytes <= device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin))
+      here.emplace_back(kernel, kernel.functions[layout]);
+  }
+  return here;
 }
 
 std::vector<const Candidate*> candidates_for(const Product& p, Cores cores, size_t split_bytes) {
   if (p.a.lines_are_rows ? p.b.adjustments != nullptr : p.b.lines_are_rows)
     throw std::logic_error("no kernel multiplies such operands; see Product in gemm/product.h");
   std::vector<const Candidate*> able;
-  for (const Candidate& candidate : candidates()) {
+  for (const Candidate& candidate : candidates(layout_of(p))) {
     const ProductKernel& kernel = candidate.kernel;
-    if (kernel.functions[layout_of(p)] == nullptr || !kernel.takes(p)) continue;
+    if (!kernel.takes(p)) continue;
     if (cores == Cores::ordinary && kernel.method != Method::ordinary_cores) continue;
     // A triangle is made of squares.
     if (p.is_symmetric() && kernel.tile_rows % kernel.tile_columns != 0) continue;
@@ -77,7 +76,9 @@ void Multiplier::launch(Product p, const Plan& plan, cudaStream_t stream) const 
 }
 
 Multiplier::Multiplier(Setup& setup, Cores cores, std::initializer_list<Product> largest)
-    : cores_(cores), partial_sums_(setup.scratch<real>(partial_sums_size(candidates().front().sms))) {
+    : cores_(cores),
+      partial_sums_(
+          setup.scratch<real>(partial_sums_size(device_attribute(cudaDevAttrMultiProcessorCount)))) {
   for (const Product& p : largest) {
     const auto able = candidates_for(p, cores, SIZE_MAX);
     std::vector<Variant> variants;
@@ -101,11 +102,13 @@ void Multiplier::multiply_both(const Product& first, Product second) const {
   const auto able = candidates_for(first, cores_, split_bytes_),
              also = candidates_for(second, cores_, split_bytes_);
   Plan a = quickest(first, able), b = quickest(second, also);
-  // Together, two small products fill the SMs with larger tiles. Clusters do as well, and so they stay.
-  const Plan both = quickest(first, able, &second);
-  if (BUILD_ARCH >= 90 && able == also && !a.schedule.in_clusters &&
-      both.microseconds < a.microseconds + b.microseconds - b.candidate->start_us)
-    a = both, b = plan_product(second, *both.candidate, &first);
+  // Two small products can fill the SMs between them, with larger tiles than either could alone. A product
+  // that is cut for clusters already leaves room for the other, so it keeps its plan.
+  if (BUILD_ARCH >= 90 && able == also && !a.schedule.in_clusters) {
+    const Plan both = quickest(first, able, &second);
+    if (both.microseconds < a.microseconds + b.microseconds - b.candidate->start_us)
+      a = both, b = plan_product(second, *both.candidate, &first);
+  }
   second.independent = true;
   launch(first, a, nullptr);
   launch(second, b, nullptr);

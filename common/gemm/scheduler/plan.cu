@@ -90,10 +90,9 @@ Schedule uncut(const Product& p, const ProductKernel& kernel, bool triangle) {
 
 }  // namespace
 
-Candidate::Candidate(const ProductKernel& product_kernel) : kernel(product_kernel) {
-  for (const auto function : kernel.functions) {
-    if (function != nullptr) Setup::allow_shared(function, max(kernel.shared_bytes, sm_shared_bytes / 2));
-  }
+Candidate::Candidate(const ProductKernel& product_kernel, ProductKernel::Function function)
+    : kernel(product_kernel) {
+  Setup::allow_shared(function, max(kernel.shared_bytes, sm_shared_bytes / 2));
 #if BUILD_ARCH >= 90
   // A cluster must fit in one of the GPU's groups of SMs, which leaves a few SMs in each group unused. The
   // groups differ even between cards of one model, so ask.
@@ -103,7 +102,7 @@ Candidate::Candidate(const ProductKernel& product_kernel) : kernel(product_kerne
     cluster.val.clusterDim = {size, 1, 1};
     const cudaLaunchConfig_t config{size,    kernel.threads, static_cast<size_t>(kernel.shared_bytes),
                                     nullptr, &cluster,       1};
-    CUDA_CHECK(cudaOccupancyMaxActiveClusters(&most_clusters[size], kernel.functions[0], &config));
+    CUDA_CHECK(cudaOccupancyMaxActiveClusters(&most_clusters[size], function, &config));
   }
 #endif
 }
@@ -121,7 +120,8 @@ Plan plan_product(const Product& p, const Candidate& c, const Product* beside) {
   const auto consider = [&](const Schedule& other) {
     if (const double us = products_us(p, c, other); us < best.microseconds) best = {&c, other, us};
   };
-  // With few tiles a square beats a mirrored triangle, but split values would make its two sides differ.
+  // With few tiles, all of a square is quicker than a triangle and its mirror image. But split values would
+  // not give the same bits on both sides.
   if (p.symmetry == Symmetry::own && !c.kernel.splits()) consider(uncut(p, c.kernel, false));
 
   const int tiles = s.whole_tiles, places = c.sms * c.kernel.blocks_per_sm;

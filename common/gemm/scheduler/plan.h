@@ -8,7 +8,7 @@
 
 // A kernel that can run on this GPU, with what its work takes here.
 struct Candidate {
-  explicit Candidate(const ProductKernel& product_kernel);
+  Candidate(const ProductKernel& product_kernel, ProductKernel::Function function);
 
   const double& cost(const char* name) const { return tuned((kernel.name + std::string(name)).c_str()); }
 
