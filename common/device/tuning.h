@@ -3,6 +3,7 @@
 // fits to the GPU at hand. docs/tuning.md has the whole story.
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <vector>
 

@@ -68,7 +68,8 @@ class AsyncLoader {
                          ? nullptr
                          : operand.adjustments + first_line + my_column()) {}
 
-  // Zeros stand in past the edges. With no branch, the compiler can spread the copies among the arithmetic.
+  // Zeros stand in for whatever lies past the operand's edges. There is no branch here, so the compiler can
+  // spread the copies among the arithmetic.
   __device__ __forceinline__ void start(Tile& tile, int first_k) const {
     const real* const from = mine_ + (lines_are_rows ? first_k : offset(first_k, 0));
     for_each_piece(tile, first_k, [&](real* to, unsigned distance, bool present) {

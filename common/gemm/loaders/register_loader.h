@@ -39,7 +39,8 @@ class RegisterLoader {
 #pragma unroll
     for (int v = 0; v < count * run; ++v) {
       const Adjustment of_line = in_global(operand_.adjustments)[source_line(v / run, 0) + v % run];
-      const real adjusted = of_line(held_[v / run][v % run]);  // under the test, each Vec would load it anew
+      // Inside an `if`, the compiler would load of_line anew for each Vec, though they share their lines.
+      const real adjusted = of_line(held_[v / run][v % run]);
       held_[v / run][v % run] = first_k + k_of(v / run) < length_ ? adjusted : 0;
     }
   }
