@@ -10,7 +10,8 @@ TIDY_FILES := $(filter %.cpp %.cu,$(CODE))
 TIDY_FLAGS = -x c++ $(CUDA_HEADERS)
 $(TIDY_DIR)/%.cu.ok: TIDY_FLAGS = -x cuda --cuda-host-only --cuda-path=$(dir $(CUDA_INCLUDE)) -nocudalib \
   -Wno-unknown-cuda-version $(CUDA_HEADERS) -isystem $(CUDA_INCLUDE)/cccl -include common/make/like_nvcc.h
-$(TIDY_DIR)/common/gemm/kernels/mma_f64.cu.ok: TIDY_FLAGS += -UBUILD_REAL -DBUILD_REAL=double
+NEED_DOUBLE := $(shell grep -l '^NEEDS.*double' $(TIDY_FILES))
+$(patsubst %,$(TIDY_DIR)/%.ok,$(NEED_DOUBLE)): TIDY_FLAGS += -UBUILD_REAL -DBUILD_REAL=double
 $(patsubst %,$(TIDY_DIR)/%.ok,$(LISTS)): TIDY_FLAGS = -x c++ $(CUDA_HEADERS)
 
 .PHONY: tidy
