@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "basics/event_timer.h"
@@ -92,5 +93,8 @@ Timing time_repeatedly(const Job& job, const Job& reset) {
     const Timing timing = summarise(samples);
     const bool steady = timing.samples >= fewest_samples && timing.spread <= steady_spread;
     if (steady || timing.samples == most_samples || clock.microseconds() > budget_us) return timing;
+    // Without a rest, a long job soon brings the card to its power limit. Its clock then drops, and the
+    // median would depend on how many samples were taken.
+    std::this_thread::sleep_for(std::chrono::duration<double, std::micro>(samples.back()));
   }
 }
