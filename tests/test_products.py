@@ -20,7 +20,7 @@ VARIANTS = re.findall(r'"(gemm\.\w+)"', TABLE.partition("struct TunedConstant")[
 IN_FLOAT = [name for name in VARIANTS if "f64" not in name]
 IN_DOUBLE = [name for name in VARIANTS if "f64" in name or "fma" in name]
 TUNED = {"gemm": 9, "syrk": 3, "syr2k": 3, "covariance": 4}  # `top` would pass over a rung that is skipped
-NEVER_SYMMETRIC = {"gemm.fma_low", "gemm.fma_wide", "gemm.wgmma_shallow"}
+NEVER_SYMMETRIC = {name for name in VARIANTS if name.endswith(("_slim", "_low", "_wide", "_shallow"))}
 
 
 def decades(random, count, span):
@@ -197,24 +197,29 @@ def test_covariances_of_columns_in_different_units(outputs_of, shape):
     assert_as_accurate_as_plain_fp32(outputs, np.cov(data.T), abs(centred.T) @ abs(centred) / (shape[0] - 1))
 
 
+def assert_passes(program, backend, folder, variant, tuning, problem, sizes):
+    (folder / "tuning").write_text("".join(f"{name} {value}\n" for name, value in tuning.items()))
+    env = {"CUDA_LADDER_VARIANT": variant, "CUDA_LADDER_TUNING": folder / "tuning"}
+    rows = results_of(program, problem, "--size", sizes, "--rung", TUNED[problem], "--once", env=env)
+    statuses = {row["status"] for row in rows}
+    if backend == "cuda" and statuses == {"skipped"}:
+        pytest.skip("not for this GPU")
+    assert statuses == {"pass"}
+
+
+def free_cuts(variant):
+    """Costs with which even a small product is cut along its depth."""
+    adding = [f"gemm.add_parts.{cost}_us" for cost in ("start", "read_tile", "write_tile")]
+    return dict.fromkeys([f"{variant}.task_us", "gemm.cluster_sum_us", *adding], 0)
+
+
 def assert_passes_with_every_schedule(program, backend, folder, variant):
     """The shapes have a wave of whole tiles and a few cut ones, aligned and not; or one tile in parts."""
-    free_cuts = f"{variant}.task_us 0\ngemm.cluster_sum_us 0\ngemm.add_parts.start_us 0\n"
-    (folder / "tuning").write_text(
-        free_cuts + "gemm.add_parts.read_tile_us 0\ngemm.add_parts.write_tile_us 0"
-    )
-    env = {"CUDA_LADDER_VARIANT": variant, "CUDA_LADDER_TUNING": folder / "tuning"}
     sizes = {"gemm": "516x60x132,129x259x67,60x33x300", "syr2k": "132x68,257x65,50x200"}
     if backend == "cuda":
         sizes = {"gemm": "1412x1540x320,16001x125x100,515x513x317", "syr2k": "2052x260,899x261"}
     for problem in ["gemm"] if variant in NEVER_SYMMETRIC else sizes:
-        rows = results_of(
-            program, problem, "--size", sizes[problem], "--rung", TUNED[problem], "--once", env=env
-        )
-        statuses = {row["status"] for row in rows}
-        if backend == "cuda" and statuses == {"skipped"}:
-            pytest.skip("not for this GPU")
-        assert statuses == {"pass"}
+        assert_passes(program, backend, folder, variant, free_cuts(variant), problem, sizes[problem])
 
 
 @pytest.mark.parametrize("variant", IN_FLOAT)
@@ -223,20 +228,30 @@ def test_every_variant_with_whole_and_cut_tiles(program, backend, tmp_path, vari
 
 
 @pytest.mark.parametrize(
+    ("variant", "problem", "size", "on_an_h100"),
+    [
+        ("gemm.fma_small", "gemm", "300x60x650", "830x1020x3001"),
+        ("gemm.wgmma_small", "syr2k", "130x650", "1080x3001"),
+        ("gemm.wgmma_large", "gemm", "800x30x650", "2170x1530x3001"),
+    ],
+)
+def test_coarse_parts_and_then_fine_ones(program, backend, tmp_path, variant, problem, size, on_an_h100):
+    """The last wave has a few tiles more than would fill the SMs if each were cut in two or three."""
+    tuning = free_cuts(variant) | {"gemm.add_parts.part_us": 0}
+    size = on_an_h100 if backend == "cuda" else size
+    assert_passes(program, backend, tmp_path, variant, tuning, problem, size)
+
+
+@pytest.mark.parametrize(
     ("problem", "size"),
     [("gemm", "1800x130x70,129x3500x65"), ("syr2k", "300x200"), ("covariance", "150x520")],
 )
 def test_a_product_beside_its_split(program, backend, tmp_path, problem, size):
     """The split is made to seem cheap. Either of GEMM's operands has more panels than a group holds."""
-    (tmp_path / "tuning").write_text("gemm.split.beside_us 0\ngemm.split.tile_us 0.01")
-    env = {"CUDA_LADDER_VARIANT": "gemm.wgmma_large", "CUDA_LADDER_TUNING": tmp_path / "tuning"}
+    tuning = {"gemm.split.beside_us": 0, "gemm.split.tile_us": 0.01}
     if backend == "cuda":
         size = "2100x3300x200" if problem == "gemm" else "2200x2200"
-    rows = results_of(program, problem, "--size", size, "--rung", TUNED[problem], "--once", env=env)
-    statuses = {row["status"] for row in rows}
-    if backend == "cuda" and statuses == {"skipped"}:
-        pytest.skip("not for this GPU")
-    assert statuses == {"pass"}
+    assert_passes(program, backend, tmp_path, "gemm.wgmma_large", tuning, problem, size)
 
 
 @pytest.mark.parametrize("variant", IN_DOUBLE)

@@ -52,7 +52,7 @@ def test_the_users_constants_steer_the_choice(program, tmp_path):
     device = tuned_gemm(program)["device"]
     path = tmp_path / "cuda-ladder" / f"{device}, float.txt"
     path.parent.mkdir()
-    shapes = {"large", "small", "tiny", "tall", "wide"}
+    shapes = {"large", "small", "slim", "tiny", "tall", "low", "wide"}
     for quick in ("large", "small"):
         slowed = "".join(f"\r\n gemm.fma_{slow}.start_us\t1e6 # slow" for slow in shapes - {quick})
         path.write_bytes(f"# mine\r\n\r\nof.another.version 1{slowed}".encode())

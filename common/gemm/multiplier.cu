@@ -29,8 +29,6 @@ std::vector<const Candidate*> candidates_for(const Product& p, Cores cores, size
     const ProductKernel& kernel = candidate.kernel;
     if (!kernel.takes(p)) continue;
     if (cores == Cores::ordinary && kernel.method != Method::ordinary_cores) continue;
-    // A triangle is made of squares.
-    if (p.is_symmetric() && kernel.tile_rows % kernel.tile_columns != 0) continue;
     // A split value is off by up to two roundings. In a long sum that is lost among the sum's own; in a short
     // one it would show, and there the ordinary cores are as quick.
     if (kernel.splits() && p.k < 32) continue;
@@ -50,6 +48,15 @@ Plan quickest(const Product& p, const std::vector<const Candidate*>& able, const
   return best;
 }
 
+// A dependent launch saves a microsecond or two, but gives its first blocks to whichever SM comes free first.
+// Only an idle GPU deals them out evenly, which matters if they are long, or if some are longer than others.
+bool needs_idle_gpu(const Plan& plan) {
+  static const double& long_us = tuned("gemm.dependent_below_us");
+  const Schedule& s = plan.schedule;
+  if (plan.candidate->kernel.splits_ahead() || s.in_clusters || s.tasks_beside > 0) return false;
+  return plan.microseconds > long_us || (s.whole_tiles > 0 && s.fine.tiles > 0);
+}
+
 }  // namespace
 
 void Multiplier::launch(Product p, const Plan& plan, cudaStream_t stream) const {
@@ -65,13 +72,18 @@ void Multiplier::launch(Product p, const Plan& plan, cudaStream_t stream) const 
   int blocks = schedule.tasks(), shared_bytes = kernel.shared_bytes;
   if (kernel.resize != nullptr) kernel.resize(schedule, candidate.sms, blocks, shared_bytes);
   if (BUILD_ARCH >= 90 && kernel.resize == nullptr) {
-    // A dependent launch would pile its blocks on the SMs that come free first. So they ask for so much
-    // shared memory that no SM can take more than its share.
-    const int share = ceil_div(blocks + schedule.tasks_beside, candidate.sms);
+    // Blocks would pile up on the SMs that come free first. So they ask for so much shared memory that no SM
+    // can take more than its share.
+    const int share = candidate.blocks_at_once(blocks + schedule.tasks_beside);
     shared_bytes = max(shared_bytes, candidate.sm_shared_bytes / (share + 1));
   }
-  launch_dependent_in_clusters(schedule.in_clusters ? schedule.parts : 1, kernel.functions[layout_of(p)],
-                               blocks, kernel.threads, shared_bytes, stream, p, schedule);
+  const auto function = kernel.functions[layout_of(p)];
+  if (needs_idle_gpu(plan)) {
+    function<<<blocks, kernel.threads, shared_bytes, stream>>>(p, schedule);
+  } else {
+    launch_dependent_in_clusters(schedule.in_clusters ? schedule.fine.parts : 1, function, blocks,
+                                 kernel.threads, shared_bytes, stream, p, schedule);
+  }
   launch_add_parts(p, schedule, stream);
 }
 

@@ -7,7 +7,11 @@ constexpr int blocks_per_sm = BUILD_ARCH == 75 || sizeof(real) == 8 ? 4 : 5;  //
 template <int in_flight>
 __global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1)
     add_parts(Product p, Schedule schedule) {
-  const Task task = schedule.task(schedule.whole_tiles + blockIdx.x * schedule.parts);
+  const Cut coarse = schedule.coarse;
+  const bool is_fine = static_cast<int>(blockIdx.x) >= coarse.tiles;
+  const int count = is_fine ? schedule.fine.parts : coarse.parts;
+  const Task task =
+      schedule.task(schedule.whole_tiles + blockIdx.x + is_fine * (coarse.pieces() - coarse.tiles));
   const int down = 32 * blockIdx.z, across = 32 * blockIdx.y;
   const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
   const Place mine{4 * warp + lane / 8, lane % 8 * 4};  // the four values that it adds up
@@ -22,12 +26,12 @@ __global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1
   Writer<InPairs<4>, 4, 1> mirror(p, {patch.top + lane, patch.left + warp}, true);
   Vec4 sum = {};
 #pragma unroll 1
-  for (int first = 0; first < schedule.parts; first += in_flight) {
+  for (int first = 0; first < count; first += in_flight) {
     Vec4 parts[in_flight] = {};
 #pragma unroll
     for (int i = 0; i < in_flight; ++i) {
       const real* const part = first_part + (first + i) * schedule.tile_rows * schedule.tile_columns;
-      if (first + i < schedule.parts) parts[i] = load_vec<4>(part);
+      if (first + i < count) parts[i] = load_vec<4>(part);
     }
 #pragma unroll
     for (const Vec4& part : parts) sum += part;
@@ -48,7 +52,9 @@ __global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1
 }
 
 void launch_add_parts(const Product& p, const Schedule& schedule, cudaStream_t stream) {
-  if (schedule.cut_tiles == 0 || schedule.in_clusters) return;
-  const dim3 grid(schedule.cut_tiles, schedule.tile_columns / 32, schedule.tile_rows / 32);
-  launch_dependent(schedule.parts <= 4 ? add_parts<4> : add_parts<16>, grid, 256, 0, stream, p, schedule);
+  if (schedule.fine.tiles == 0 || schedule.in_clusters) return;
+  const dim3 grid(schedule.coarse.tiles + schedule.fine.tiles, schedule.tile_columns / 32,
+                  schedule.tile_rows / 32);
+  launch_dependent(schedule.fine.parts <= 4 ? add_parts<4> : add_parts<16>, grid, 256, 0, stream, p,
+                   schedule);
 }

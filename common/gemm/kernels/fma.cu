@@ -69,6 +69,7 @@ constexpr int depth = in_float ? 16 : 8, blocks = in_float ? 3 : 2;
 const KernelEntry variants[] = {
     pipelined<Shape<FmaWarp<8, 8>, 2, 2, 1, depth, 2, blocks>>("gemm.fma_large"),              // 128x64
     pipelined<Shape<FmaWarp<8, 8>, 1, 2, 2, in_float ? 32 : 8, 2, blocks>>("gemm.fma_small"),  // 64x64
+    pipelined<Shape<FmaWarp<4, 8>, 1, 2, 2, 2 * depth, 2, blocks + 1>>("gemm.fma_slim"),       // 32x64
     pipelined<Shape<FmaWarp<4, 4>, 1, 2, 4, 4 * depth, 2, 2>>("gemm.fma_tiny"),                // 32x32
     pipelined<Shape<FmaWarp<8, 8>, 2, 1, 2, depth, 2, blocks>>("gemm.fma_tall"),               // 128x32
     pipelined<Shape<FmaWarp<8, 8>, 1, 4, 1, depth, 2, blocks>>("gemm.fma_low"),                // 64x128

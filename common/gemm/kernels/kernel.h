@@ -16,6 +16,11 @@ enum class Method {
   split_beforehand,  // by another kernel, into scratch memory (see split/fp16_format.h)
 };
 
+// The ordinary cores' loader transposes rows a value at a time, so their alignment does not matter to it.
+__host__ __device__ constexpr bool loads_vecs(Method method, bool lines_are_rows) {
+  return method != Method::ordinary_cores || !lines_are_rows;
+}
+
 struct ProductKernel {
   using Function = void (*)(Product, Schedule);
 
@@ -27,6 +32,7 @@ struct ProductKernel {
   std::array<Function, 3> functions;
   Method method;
   bool (*takes)(const Product&) = [](const Product&) { return true; };
+  bool trims_last_step = false;  // a ragged one costs only its share
   bool adds_in_clusters = false;
   bool follows_split = false;  // it can run beside the split, and takes bands of any weight
   // For a kernel that wants other than a block for each task, with `shared_bytes` each.
@@ -49,7 +55,7 @@ struct KernelEntry {
 // Later GPUs lack wgmma.
 inline bool on_hopper() { return device_attribute(cudaDevAttrComputeCapabilityMajor) == 9; }
 
-// Every kernel here is a dependent launch. Only once it has waited does it let the next one start, so an
+// Every kernel here may be a dependent launch. Only once it has waited does it let the next one start, so an
 // `independent` product can overlap the kernel just before it, and no earlier one.
 __device__ __forceinline__ void wait_for_earlier_kernels() {
   griddepcontrol_wait();

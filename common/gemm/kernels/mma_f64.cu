@@ -15,13 +15,16 @@ struct F64 {
 };
 
 // These kernels draw so much power that the clock drops, and it drops least with the largest tile. Of smaller
-// ones an SM holds several, so one block multiplies while another waits for its first tiles or writes.
+// ones an SM holds several, so one block multiplies while another waits for its first tiles or writes. The
+// last four waste less at the edge of a thin or small product.
 const KernelEntry variants[] = {
     pipelined<Shape<MmaWarp<F64, 4, 2>, 2, 4, 1, 16, 4, 1>>("gemm.f64_large"),   // 128x128
     pipelined<Shape<MmaWarp<F64, 2, 2>, 4, 2, 1, 16, 3, 2>>("gemm.f64_medium"),  // 128x64
     pipelined<Shape<MmaWarp<F64, 2, 2>, 2, 2, 1, 16, 3, 4>>("gemm.f64_small"),   // 64x64
     pipelined<Shape<MmaWarp<F64, 2, 2>, 2, 2, 2, 32, 3, 2>>("gemm.f64_deep"),    // 64x64, with 8 warps
     pipelined<Shape<MmaWarp<F64, 2, 2>, 2, 1, 2, 16, 4, 4>>("gemm.f64_tall"),    // 64x32
+    pipelined<Shape<MmaWarp<F64, 2, 2>, 1, 2, 2, 16, 4, 4>>("gemm.f64_low"),     // 32x64
+    pipelined<Shape<MmaWarp<F64, 2, 2>, 1, 4, 1, 16, 3, 3>>("gemm.f64_wide"),    // 32x128
     pipelined<Shape<MmaWarp<F64, 1, 2>, 2, 1, 2, 32, 4, 3>>("gemm.f64_tiny")};   // 32x32
 
 }  // namespace

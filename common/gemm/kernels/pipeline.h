@@ -22,6 +22,9 @@ struct Shape {
   static constexpr int warps_down = down, stages = stage_count, blocks_per_sm = blocks;
   // Looking for adjustments in each step would cost the kernels for doubles 5% of their speed.
   static constexpr bool adjusts = Warp::method != Method::whole_doubles;
+  // A second loop, for a ragged last step, slows the first one on tensor cores and with the thinnest tiles.
+  static constexpr bool trims_last_step =
+      Warp::method == Method::ordinary_cores && rows <= 2 * columns && columns <= 2 * rows;
 
   // `width` is how many values a copy moves.
   template <bool a_rows, bool b_rows, int width>
@@ -43,8 +46,10 @@ __device__ __forceinline__ void add_term(typename Shape::Warp& warp, const Produ
   if (term == 0) prefetch_result<Shape::rows, Shape::columns, Shape::threads>(p, task);
   auto next = warp.read(ring[0], my_k);
 
+  const unsigned whole_steps =
+      Shape::trims_last_step ? min(task.end_step, p.k / Shape::depth) - task.first_step : ring.steps;
 #pragma unroll 1
-  for (unsigned step = 0; step < ring.steps; ++step) {
+  for (unsigned step = 0; step < whole_steps; ++step) {
 #pragma unroll
     for (int s = 1; s <= slices; ++s) {
       // These fill the buffer that the step before has left. Where they have time to spare, they start apart:
@@ -62,6 +67,11 @@ __device__ __forceinline__ void add_term(typename Shape::Warp& warp, const Produ
       warp.multiply(now);
     }
   }
+  // Where the depth ends within a step, only the slices that it reaches are multiplied.
+  const int rest = whole_steps < ring.steps ? p.k % Shape::depth : 0;
+#pragma unroll 1
+  for (int k = my_k / slices; k < rest; k += Shape::warps_deep * slice)
+    warp.multiply(warp.read(ring[whole_steps], k));
   ring.drain();
 }
 
@@ -79,7 +89,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::blocks_per_sm)
 #pragma unroll 1
   for (int term = 0; term < (a_rows == b_rows ? p.terms() : 1); ++term) {
     if (task.left >= p.n) break;  // the far side of a triangle's last square may be empty
-    if (fits_vecs(p)) {
+    if (fits_vecs<loads_vecs(Warp::method, a_rows), loads_vecs(Warp::method, b_rows)>(p)) {
       add_term<Shape, a_rows, b_rows, vec_size>(warp, p, task, term, pipeline_memory);
     } else {
       add_term<Shape, a_rows, b_rows, 1>(warp, p, task, term, pipeline_memory);
@@ -95,9 +105,14 @@ KernelEntry pipelined(const char* name) {
   // Columns are padded, so they take the most room.
   const int ring_bytes = Shape::stages * sizeof(typename Shape::template Ring<false, false, 1>::Buffer);
   const int shared_bytes = max(ring_bytes, int{Shape::warps * sizeof(Band<Warp>)});
-  const std::array functions{pipelined_product<Shape, false, false>, pipelined_product<Shape, true, false>,
-                             pipelined_product<Shape, true, true>};
+  std::array<ProductKernel::Function, 3> functions{nullptr, pipelined_product<Shape, true, false>};
+  // The other layouts are mostly for triangles, which are made of squares. A wider tile does not fit those.
+  if constexpr (Shape::rows % Shape::columns == 0) {
+    functions[0] = pipelined_product<Shape, false, false>;
+    functions[2] = pipelined_product<Shape, true, true>;
+  }
   const auto takes = [](const Product& p) { return Shape::adjusts || p.b.adjustments == nullptr; };
   return KernelEntry({name, Warp::runs_here, Shape::rows, Shape::columns, Shape::depth, Shape::threads,
-                      shared_bytes, Shape::blocks_per_sm, functions, Warp::method, takes});
+                      shared_bytes, Shape::blocks_per_sm, functions, Warp::method, takes,
+                      Shape::trims_last_step});
 }

@@ -145,7 +145,7 @@ __device__ __forceinline__ void consume(Shared& shared, const Product& p, const 
       for (int e = 0; e < 64; ++e) sums.at(0, e / 4, e % 4) += products[e / 4][e % 4] * scales[e / 16];
     }
     if (schedule.in_clusters) {
-      write_cluster_sum<split_lines>(p, task, schedule.parts, sums, &shared, shared.received,
+      write_cluster_sum<split_lines>(p, task, schedule.fine.parts, sums, &shared, shared.received,
                                      shared.staging[warp]);
       break;  // such a block has one task
     }

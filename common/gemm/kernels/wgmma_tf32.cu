@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(threads, 3) wgmma_tf32_product(Product p, Sche
 
   Staging& staging = reinterpret_cast<Staging*>(shared.ring)[warp];
   if (schedule.in_clusters) {
-    write_cluster_sum<side>(p, task, schedule.parts, sums, shared.split, shared.received, staging);
+    write_cluster_sum<side>(p, task, schedule.fine.parts, sums, shared.split, shared.received, staging);
   } else {
     sums.write<side>(p, task, staging);
   }
@@ -134,7 +134,7 @@ ProductKernel describe() {
   kernel.adds_in_clusters = true;
   // Short tasks leave out the stages that they have no use for. That makes room for a third block.
   kernel.resize = [](const Schedule& s, int, int&, int& shared_bytes) {
-    const int steps = s.whole_tiles > 0 ? s.steps : ceil_div(s.steps, s.parts);
+    const int steps = s.whole_tiles > 0 ? s.steps : max(s.coarse.boundary(1), s.fine.boundary(1));
     shared_bytes -= max(stages - steps, 0) * static_cast<int>(sizeof(Ring<false, false>::Buffer));
   };
   return kernel;

@@ -6,13 +6,14 @@
 #include "gemm/scheduler/schedule.h"
 #include "ptx/cp_async.h"
 
-// Whether both operands can be copied 16 bytes at a time.
+// Whether the operands, or those that are asked about, can be copied 16 bytes at a time.
+template <bool of_a = true, bool of_b = true>
 __device__ __forceinline__ bool fits_vecs(const Product& p) {
   const auto fits = [&](const Operand& operand, int lines) {
     return rows_are_aligned(operand.data, operand.stride) &&
            (operand.lines_are_rows ? p.k : lines) % vec_size == 0;
   };
-  return fits(p.a, p.m) && fits(p.b, p.n);
+  return (!of_a || fits(p.a, p.m)) && (!of_b || fits(p.b, p.n));
 }
 
 // Steps count from the task's first. Past its last, the operands seem to end, so nothing more is read.

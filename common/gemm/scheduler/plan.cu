@@ -12,7 +12,9 @@ namespace {
 struct CommonCosts {
   const double& launch_gap_us = tuned("gemm.launch_gap_us");  // where dependent launches are not to be had
   const double& part_share = tuned("gemm.part_share");  // of task_us, when a task only leaves partial sums
-  const double& uneven_share = tuned("gemm.uneven_share");
+  const double& uneven_share = tuned("gemm.uneven_share");  // of a tile, which an unlucky SM gets on top
+  const double& piled_share = tuned("gemm.piled_share");    // of its free places, which the first SM fills
+  const double& straddling_share = tuned("gemm.straddling_share");  // of awkward_us
   const double& sm_75_factor = tuned("gemm.sm_75_factor");  // its mma instructions have half the depth
   const double& cluster_sum_us = tuned("gemm.cluster_sum_us");
   const double& add_parts_us = tuned("gemm.add_parts.start_us");
@@ -34,31 +36,48 @@ const CommonCosts& common() {
   return costs;
 }
 
-double products_us(const Product& p, const Candidate& c, const Schedule& s) {
-  const auto is_awkward = [](const Operand& operand) {
-    return operand.adjustments != nullptr || operand.stride % vec_size != 0;
+// An operand loads more slowly if it must come a value at a time, and if its rows straddle cache lines.
+double awkwardness(const Product& p, Method method) {
+  const auto by_values = [&](const Operand& operand) {
+    return operand.adjustments != nullptr ||
+           (loads_vecs(method, operand.lines_are_rows) && operand.stride % vec_size != 0);
   };
+  const auto straddles = [](const Operand& operand) { return operand.stride * sizeof(real) % 128 != 0; };
+  const double share = common().straddling_share;
+  return (1 - share) * (by_values(p.a) || by_values(p.b)) + share * (straddles(p.a) + straddles(p.b)) / 2;
+}
+
+double products_us(const Product& p, const Candidate& c, const Schedule& s) {
   const CommonCosts& all = common();
   const double step_us = c.step_us * (BUILD_ARCH == 75 && c.kernel.splits() ? all.sm_75_factor : 1) +
-                         c.awkward_us * (is_awkward(p.a) + is_awkward(p.b)) / 2;
-  // The busiest SM decides.
-  const auto time_of = [&](int tasks, int steps, double writing) {
-    const int per_sm = ceil_div(tasks, c.sms);
-    return (per_sm * step_us + (per_sm % c.kernel.blocks_per_sm == 1 ? c.alone_us : 0)) * steps * p.terms() +
+                         c.awkward_us * awkwardness(p, c.kernel.method);
+  const int blocks = c.kernel.blocks_per_sm, places = c.sms * blocks;
+  // The busiest SM decides. A wave that follows another, and is not full, piles up on the first to be free.
+  const auto time_of = [&](int tasks, double steps, double writing, bool follows = false) {
+    const int per_sm = ceil_div(tasks, c.sms), in_last = per_sm % blocks;
+    const double piled =
+        in_last > 0 && (follows || tasks > places) ? all.piled_share * (blocks - in_last) : 0;
+    return ((per_sm + piled) * step_us + (in_last == 1 ? c.alone_us : 0)) * steps * p.terms() +
            per_sm * c.task_us * writing;
   };
-  const int sides = s.triangle ? 2 : 1, pieces = s.cut_tiles * s.parts, steps = ceil_div(s.steps, s.parts);
-  double whole = c.start_us + time_of(s.whole_tiles, s.steps, sides);
-  if (s.cut_tiles == 0) return whole;
+  const int sides = s.triangle ? 2 : 1;
+  const int depth = c.kernel.step_depth,
+            trimmed = c.kernel.trims_last_step ? (depth - p.k % depth) % depth : 0;
+  double us = c.start_us + time_of(s.whole_tiles, s.steps - 1.0 * trimmed / depth, sides);
+  if (s.fine.tiles == 0) return us;
   // If whole tiles start together with a part for every SM, some SM often gets one whole tile too many.
-  if (s.whole_tiles > 0 && s.whole_tiles < c.sms * c.kernel.blocks_per_sm && pieces >= c.sms)
-    whole += all.uneven_share * c.step_us * s.steps * p.terms();
+  if (s.whole_tiles > 0 && s.whole_tiles < places && s.fine.pieces() >= c.sms)
+    us += all.uneven_share * c.step_us * s.steps * p.terms();
 
   // Someone has to add up the parts: a cluster, or one more launch.
-  if (s.in_clusters) return whole + time_of(pieces, steps, 1) + all.cluster_sum_us;
-  const double tiles_per_sm = s.cut_tiles * (s.tile_rows / 128.0) * (s.tile_columns / 128.0) / c.sms;
-  return whole + time_of(pieces, steps, all.part_share) + all.launch_us() + all.add_parts_us +
-         all.part_us * s.parts + tiles_per_sm * (all.read_tile_us * s.parts + all.write_tile_us * sides);
+  if (s.in_clusters) return us + time_of(s.fine.pieces(), s.fine.boundary(1), 1) + all.cluster_sum_us;
+  const double size = (s.tile_rows / 128.0) * (s.tile_columns / 128.0);
+  us += time_of(s.coarse.pieces(), s.coarse.boundary(1), all.part_share) +
+        time_of(s.fine.pieces(), s.fine.boundary(1), all.part_share,
+                s.coarse.tiles > 0 || s.whole_tiles >= places);
+  for (const Cut& cut : {s.coarse, s.fine})
+    us += cut.tiles * size / c.sms * (all.read_tile_us * cut.parts + all.write_tile_us * sides);
+  return us + all.launch_us() + all.add_parts_us + all.part_us * s.fine.parts;
 }
 
 Plan with_splitting(const Product& p, const Candidate& c, Plan plan) {
@@ -85,7 +104,7 @@ Schedule uncut(const Product& p, const ProductKernel& kernel, bool triangle) {
   const int rows = kernel.tile_rows, columns = kernel.tile_columns;
   const int down = (p.m - 1) / rows + 1, across = ceil_div(p.n, columns);  // ceil_div could overflow with m
   const int tiles = triangle ? down * (down + 1) / 2 * (rows / columns) : down * across;
-  return {rows, columns, down, across, triangle, ceil_div(p.k, kernel.step_depth), tiles, 0, 1};
+  return {rows, columns, down, across, triangle, ceil_div(p.k, kernel.step_depth), tiles};
 }
 
 }  // namespace
@@ -126,23 +145,33 @@ Plan plan_product(const Product& p, const Candidate& c, const Product* beside) {
 
   const int tiles = s.whole_tiles, places = c.sms * c.kernel.blocks_per_sm;
   const int most_pieces = min(2 * places, partial_sums_size(c.sms) / (s.tile_rows * s.tile_columns));
-  // Cut the tiles of the last wave, or only those that are left when every SM has the same number.
-  for (const int cut_tiles : {tiles % places, tiles % c.sms}) {
-    if (cut_tiles == 0 || c.kernel.method == Method::split_b_at_start) continue;
-    s.cut_tiles = cut_tiles;
-    s.whole_tiles = tiles - cut_tiles;
+  const auto cut = [&](int count, int parts) {
+    return Cut{count, parts, 1U * s.steps / parts, 1U * s.steps % parts};
+  };
+  const auto cut_the_rest = [&](int whole_tiles, Cut coarse) {
+    s.whole_tiles = whole_tiles;
+    s.coarse = coarse;
+    const int rest = tiles - whole_tiles - coarse.tiles;
     // Each turn has the fewest parts that make the longest one shorter.
-    for (int longest = s.steps; longest > 1; longest = ceil_div(s.steps, s.parts)) {
-      s.parts = ceil_div(s.steps, longest - 1);
-      if (s.parts > most_pieces / cut_tiles) break;
-      s.steps_a_part = s.steps / s.parts;
-      s.longer_parts = s.steps % s.parts;
+    for (int longest = s.steps; longest > 1 && rest > 0; longest = s.fine.boundary(1)) {
+      s.fine = cut(rest, ceil_div(s.steps, longest - 1));
+      if (s.fine.parts > (most_pieces - coarse.pieces()) / rest) break;
       s.in_clusters = false;
       consider(s);
-      s.in_clusters = s.whole_tiles == 0 && s.parts < static_cast<int>(c.most_clusters.size()) &&
-                      tiles <= c.most_clusters[s.parts];
+      s.in_clusters = rest == tiles && s.fine.parts < static_cast<int>(c.most_clusters.size()) &&
+                      tiles <= c.most_clusters[s.fine.parts];
       if (s.in_clusters) consider(s);
     }
+  };
+  const int last_wave = tiles % places;
+  if (last_wave > 0 && c.kernel.method != Method::split_b_at_start) {
+    // Cut the tiles of the last wave, or only those that are left when every SM has the same number.
+    cut_the_rest(tiles - last_wave, {});
+    if (last_wave > c.sms) cut_the_rest(tiles - tiles % c.sms, {});
+    // 104 tiles in 4 parts are a few too many for 396 places. But 99 fill them, and 5 soon follow. After
+    // several waves, that would gain less than it costs.
+    const int parts = ceil_div(places, last_wave);
+    if (parts <= s.steps && tiles < 2 * places) cut_the_rest(tiles - last_wave, cut(places / parts, parts));
   }
   return with_splitting(p, c, best);
 }

@@ -12,6 +12,13 @@ struct Candidate {
 
   const double& cost(const char* name) const { return tuned((kernel.name + std::string(name)).c_str()); }
 
+  // Six tasks for each SM are better spread as three and three than as four and two. But fewer than three
+  // blocks leave an SM too few warps.
+  int blocks_at_once(int tasks) const {
+    const int per_sm = ceil_div(tasks, sms), waves = ceil_div(per_sm, kernel.blocks_per_sm);
+    return waves == 1 ? per_sm : max(ceil_div(per_sm, waves), 3);
+  }
+
   const ProductKernel& kernel;
   const double& start_us = cost(".start_us");
   const double& step_us = cost(".step_us");    // for each block of an SM that is full

@@ -2,6 +2,7 @@
 //
 // Tiles rarely come in a multiple of the blocks that a GPU holds, and the last few would leave most SMs idle.
 // So the tiles of the last wave are cut along the depth into parts, whose sums are added afterwards: split-K.
+// The blocks take the whole tiles first, then any coarse parts, and then the fine ones.
 #pragma once
 
 #include "gemm/product.h"
@@ -19,31 +20,46 @@ struct Task {
   real* partial_sums = nullptr;      // where its sums go if they are only a part; else null
 };
 
+// So many tiles, each in so many parts.
+struct Cut {
+  int tiles = 0, parts = 1;
+  unsigned steps_a_part = 0, longer_parts = 0;  // the first few parts have one step more
+
+  __host__ __device__ int pieces() const { return tiles * parts; }
+  __host__ __device__ int boundary(unsigned part) const {
+    return part * steps_a_part + min(part, longer_parts);
+  }
+};
+
 struct Schedule {
   int tile_rows, tile_columns;
   int tiles_down, tiles_across;
   bool triangle;  // only the tiles that reach the diagonal or lie above it
   int steps;      // in the whole depth
-  int whole_tiles, cut_tiles, parts;
-  unsigned steps_a_part = 0, longer_parts = 0;  // the first few parts have one step more
-  bool in_clusters = false;                     // every tile is cut, and a cluster adds up its parts
-  real* partial_sums = nullptr;                 // [cut_tiles][parts][tile_rows][tile_columns]
-  void* split = nullptr;                        // the split operands, for the kernels that need them
-  bool beside_split = false;                    // the product starts while they are still being made
-  int tasks_beside = 0;                         // of another product, which shares the SMs
+  int whole_tiles;
+  Cut coarse = {}, fine = {};    // coarse parts fill a wave exactly
+  bool in_clusters = false;      // every tile is cut finely, and a cluster adds up its parts
+  real* partial_sums = nullptr;  // [cut tiles][parts][tile_rows][tile_columns]
+  void* split = nullptr;         // the split operands, for the kernels that need them
+  bool beside_split = false;     // the product starts while they are still being made
+  int tasks_beside = 0;          // of another product, which shares the SMs
 
-  __host__ __device__ int tasks() const { return whole_tiles + cut_tiles * parts; }
+  __host__ __device__ int tasks() const { return whole_tiles + coarse.pieces() + fine.pieces(); }
 
   __device__ Task task(int index) const {
-    const bool cut = index >= whole_tiles;
-    const unsigned piece = index - whole_tiles, part = piece % parts;
-    const auto boundary = [&](unsigned p) {
-      return static_cast<int>(p * steps_a_part + min(p, longer_parts));
-    };
-    const Place corner = corner_of(cut ? whole_tiles + piece / parts : index);
-    if (!cut) return {corner.row, corner.column, 0, steps};
-    return {corner.row, corner.column, boundary(part), boundary(part + 1),
-            partial_sums + piece * tile_rows * tile_columns};
+    const int piece = index - whole_tiles;
+    const bool is_fine = piece >= coarse.pieces();
+    const Cut cut = is_fine ? Cut(fine) : Cut(coarse);
+    // A cluster's parts are neighbours. Otherwise the tiles are, as those at one depth share their operands.
+    const unsigned in_cut = piece - is_fine * coarse.pieces(),
+                   run = in_clusters ? cut.parts : max(cut.tiles, 1);
+    const unsigned tile = in_clusters ? in_cut / run : in_cut % run,
+                   part = in_clusters ? in_cut % run : in_cut / run;
+    const Place corner = corner_of(piece < 0 ? index : whole_tiles + is_fine * coarse.tiles + tile);
+    if (piece < 0) return {corner.row, corner.column, 0, steps};
+    const unsigned slot = is_fine * coarse.pieces() + tile * cut.parts + part;
+    return {corner.row, corner.column, cut.boundary(part), cut.boundary(part + 1),
+            partial_sums + slot * tile_rows * tile_columns};
   }
 
   // Tiles are numbered strip by strip, so that those at work together form a patch and not a long row. A
