@@ -13,19 +13,19 @@ class CentredColumns {
         room_(room) {}
 
   Operand operand() const {
-    return copies ? columns_of(room_, columns_) : columns_of(data_, columns_, statistics_.adjustments());
+    return copies_ ? columns_of(room_, columns_) : columns_of(data_, columns_, statistics_.adjustments());
   }
 
   // Queues what must run before the product.
   void prepare() const {
     statistics_.measure();
-    if (copies) launch_adjusted_copy(rows_, columns_, data_, statistics_.adjustments(), room_);
+    if (copies_) launch_adjusted_copy(rows_, columns_, data_, statistics_.adjustments(), room_);
   }
 
  private:
-  // Floats are centred by the pass that splits them. Doubles have no such pass, and one to centre them costs
-  // less than centring each value again for every tile that loads it.
-  static constexpr bool copies = sizeof(real) == 8;
+  // Values are centred by the pass that splits them. Where there is none, as for doubles, a pass of its own
+  // costs less than centring each value again for every tile that loads it.
+  bool copies_ = !splits_floats_here();
 
   ColumnStatistics statistics_;
   int rows_, columns_;

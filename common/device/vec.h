@@ -15,7 +15,7 @@ constexpr int vec_size = 16 / sizeof(real);
 template <class T = real, int n = 16 / sizeof(T)>
 struct alignas(n * sizeof(T) % 16 == 0  ? 16
                : n * sizeof(T) % 8 == 0 ? 8
-                                        : sizeof(T)) Vec {
+                                        : alignof(T)) Vec {
   static constexpr int size = n;
   T at[n];
 

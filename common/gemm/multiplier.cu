@@ -1,4 +1,5 @@
 // Choosing a kernel for a product, and launching it. Of those that can run here, the quickest estimate wins.
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
@@ -58,6 +59,11 @@ bool needs_idle_gpu(const Plan& plan) {
 }
 
 }  // namespace
+
+bool splits_floats_here() {
+  return std::any_of(product_kernels.begin(), product_kernels.end(),
+                     [](const ProductKernel& kernel) { return kernel.splits() && kernel.runs_here(); });
+}
 
 void Multiplier::launch(Product p, const Plan& plan, cudaStream_t stream) const {
   const Candidate& candidate = *plan.candidate;

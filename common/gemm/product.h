@@ -18,7 +18,7 @@ struct Operand {
   const real* data;
   int stride;  // from one row of the matrix to the next
   bool lines_are_rows;
-  const Adjustment* adjustments;  // one for each column, or none
+  const Adjustment* adjustments;  // one for each column, from a multiple of 16 bytes; or none
 };
 
 inline Operand rows_of(const real* matrix, int stride) { return {matrix, stride, true, nullptr}; }
@@ -66,6 +66,9 @@ enum class Cores {
   ordinary,
   tensor,  // where this GPU, ARCH and precision have them and they are quicker; else the ordinary ones
 };
+
+// Whether this GPU and ARCH have tensor cores that are worth splitting floats for. Most GeForces do not.
+bool splits_floats_here();
 
 // Launches products, each by the kernel that is quickest for its shape on this GPU. It owns scratch memory,
 // so products that may run at the same time need a Multiplier each.

@@ -38,9 +38,10 @@ class RegisterLoader {
     if (operand_.adjustments == nullptr) return;
 #pragma unroll
     for (int v = 0; v < count * run; ++v) {
-      const Adjustment of_line = in_global(operand_.adjustments)[source_line(v / run, 0) + v % run];
-      // Inside an `if`, the compiler would load of_line anew for each Vec, though they share their lines.
-      const real adjusted = of_line(held_[v / run][v % run]);
+      // A value at a time, these loads would keep the L1 cache busier than the whole product does.
+      const auto of_lines = load_vec<run>(in_global(operand_.adjustments) + source_line(v / run, 0));
+      // Inside an `if`, the compiler would load them anew for each Vec, though they share their lines.
+      const real adjusted = of_lines[v % run](held_[v / run][v % run]);
       held_[v / run][v % run] = first_k + k_of(v / run) < length_ ? adjusted : 0;
     }
   }
