@@ -10,6 +10,7 @@ __global__ static void __launch_bounds__(256, in_flight <= 4 ? blocks_per_sm : 1
   const Cut coarse = schedule.coarse;
   const bool is_fine = static_cast<int>(blockIdx.x) >= coarse.tiles;
   const int count = is_fine ? schedule.fine.parts : coarse.parts;
+  // A cut's tasks begin with the first part of each of its tiles.
   const Task task =
       schedule.task(schedule.whole_tiles + blockIdx.x + is_fine * (coarse.pieces() - coarse.tiles));
   const int down = 32 * blockIdx.z, across = 32 * blockIdx.y;
